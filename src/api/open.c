@@ -1,0 +1,68 @@
+/* Opening a trace: the readers, then types, the timeline and the LTTng view. */
+#include "api/find.h"
+#include "base/workers.h"
+#include "kernel/view.h"
+#include "model/align.h"
+#include "probe/retype.h"
+#include "tracepoint/tracepoints.h"
+
+#pragma weak sx_trace_retype
+#pragma weak sx_trace_align
+#pragma weak sx_view_attach
+#pragma weak sx_tracepoints_close
+
+const char *sx_version(void)
+{
+	return SX_VERSION;
+}
+
+static void trace_closep(struct sx_trace **trace)
+{
+	sx_trace_close(*trace);
+}
+
+struct sx_error *sx_trace_open_many(struct sx_strings paths, const struct sx_open_options *given,
+				    struct sx_trace **out)
+{
+	SX_AUTO(trace_closep) struct sx_trace *trace = SX_NEED(calloc(1, sizeof(*trace)));
+	struct sx_open_options options;
+
+	sx_options_copy(&options, sizeof(options), given);
+	options.live &= paths.count == 1;
+	pthread_mutex_init(&trace->lock, NULL);
+	trace->jobs = sx_workers_count(options.jobs);
+	trace->stop = options.stop;
+	for (size_t i = 0; i < paths.count; i++)
+		SX_TRY(sx_trace_add_path(trace, paths.items[i], &options));
+	if (sx_trace_retype)
+		SX_TRY(sx_trace_retype(trace, &options));
+	if (sx_trace_align)
+		SX_TRY(sx_trace_align(trace, options.offsets));
+	sx_vec_each(source, &trace->sources)
+		if (sx_view_attach && !(*source)->is_live)
+			SX_TRY(sx_view_attach(*source));
+	*out = SX_MOVE(trace);
+	return NULL;
+}
+
+struct sx_error *sx_trace_open(const char *path, struct sx_trace **out)
+{
+	return sx_trace_open_many((struct sx_strings){ &path, 1 }, NULL, out);
+}
+
+void sx_trace_close(struct sx_trace *trace)
+{
+	if (!trace)
+		return;
+	sx_vec_each(source, &trace->sources) {
+		struct sx_tracepoints *tracepoints = (*source)->tracepoints;
+
+		sx_source_fini(*source);
+		if (tracepoints)
+			sx_tracepoints_close(tracepoints);
+		free(*source);
+	}
+	sx_vec_fini(&trace->sources);
+	sx_vec_fini(&trace->classes);
+	free(trace);
+}

@@ -1,0 +1,85 @@
+#include "base/escape.h"
+
+/* The length of the well-formed UTF-8 sequence that starts with the non-ASCII *@at, or 0. */
+static size_t utf8_length(const uint8_t *at, size_t left)
+{
+	size_t length = at[0] >= 0xf0 ? 4 : (at[0] >= 0xe0 ? 3 : 2);
+	uint8_t low = at[0] == 0xe0 ? 0xa0 : (at[0] == 0xf0 ? 0x90 : 0x80);
+	uint8_t high = at[0] == 0xed ? 0x9f : (at[0] == 0xf4 ? 0x8f : 0xbf);
+
+	if (at[0] < 0xc2 || at[0] > 0xf4 || left < length || at[1] < low || at[1] > high)
+		return 0;
+	for (size_t i = 2; i < length; i++)
+		if ((at[i] & 0xc0) != 0x80)
+			return 0;
+	return length;
+}
+
+SX_INLINE void escape(struct sx_buf *out, struct sx_span text, bool json)
+{
+	size_t done = 0;
+
+	for (size_t i = 0; i < text.size; i++) {
+		uint8_t c = text.data[i];
+
+		if (SX_LIKELY(c >= 0x20 && c < 0x7f && (!json || (c != '"' && c != '\\'))))
+			continue;
+
+		size_t length = c >= 0x80 ? utf8_length(text.data + i, text.size - i) : 0;
+
+		/* U+0080 to U+009F are controls too, and some terminals obey them. */
+		if (length && (json || c != 0xc2 || text.data[i + 1] >= 0xa0)) {
+			i += length - 1;
+			continue;
+		}
+		sx_buf_put(out, text.data + done, i - done);
+		done = i + 1;
+		if (c == '\n' || c == '\t' || c == '\r')
+			sx_buf_text(out, c == '\n' ? "\\n" : (c == '\t' ? "\\t" : "\\r"));
+		else if (c == '"' || c == '\\')
+			sx_buf_put(out, (char[]){ '\\', c }, 2);
+		else if (json)
+			sx_buf_printf(out, "\\u%04x", c >= 0x80 ? 0xfffd : c);
+		else
+			sx_buf_printf(out, "\\x%02x", c);
+	}
+	if (done < text.size)
+		sx_buf_put(out, text.data + done, text.size - done);
+}
+
+void sx_escape_json(struct sx_buf *out, struct sx_span text)
+{
+	sx_buf_char(out, '"');
+	escape(out, text, true);
+	sx_buf_char(out, '"');
+}
+
+void sx_escape_terminal(struct sx_buf *out, struct sx_span text)
+{
+	escape(out, text, false);
+}
+
+void sx_escape_csv(struct sx_buf *out, struct sx_span text)
+{
+	bool formula = text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]);
+	bool quoted = formula;
+
+	for (size_t i = 0; i < text.size; i++)
+		quoted |= text.data[i] == '"' || text.data[i] == ',' || text.data[i] < 0x20;
+	if (!quoted) {
+		sx_buf_span(out, text);
+		return;
+	}
+	sx_buf_text(out, formula ? "\"'" : "\"");
+	for (size_t i = 0; i < text.size; i++)
+		sx_buf_repeat(out, text.data[i], 1 + (text.data[i] == '"'));
+	sx_buf_char(out, '"');
+}
+
+char *sx_text_for_terminal(const char *text)
+{
+	SX_AUTO(sx_buf_fini) struct sx_buf safe = {};
+
+	sx_escape_terminal(&safe, sx_span_of(text));
+	return strdup(sx_buf_string(&safe));
+}

@@ -1,0 +1,87 @@
+/* Numbers as text, without stdio. */
+#pragma once
+
+#include "base/buf.h"
+
+/* The room that any sx_put_*() call may write to, which is more than it keeps. */
+enum { SX_NUMBER_ROOM = 32 };
+
+/* The eight decimal digits of @value < 10^8, the first in the lowest byte, not yet ASCII. */
+SX_INLINE uint64_t sx_digits8(uint32_t value)
+{
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t high = (fours * 10486 >> 20) & 0x7f0000007f;
+	uint64_t twos = (fours - 100 * high) << 16 | high;
+	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+
+	return (twos - 10 * tens) << 8 | tens;
+}
+
+SX_INLINE void sx_store_digits(char *at, uint64_t digits)
+{
+	digits += 0x3030303030303030;
+	sx_store64(at, SX_HOST_BIG_ENDIAN ? __builtin_bswap64(digits) : digits);
+}
+
+/* The sx_put_*() functions write at @at and return the end. */
+char *sx_put_large(char *at, uint64_t value);
+
+SX_INLINE char *sx_put_u64(char *at, uint64_t value)
+{
+	if (SX_UNLIKELY(value >= 100000000))
+		return sx_put_large(at, value);
+
+	uint64_t digits = sx_digits8(value);
+	unsigned zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
+
+	sx_store_digits(at, digits >> zeros * 8);
+	return at + 8 - zeros;
+}
+
+SX_INLINE char *sx_put_i64(char *at, int64_t value)
+{
+	*at = '-';
+	return sx_put_u64(at + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+/* Hexadecimal digits with no prefix. */
+SX_INLINE char *sx_put_hex(char *at, uint64_t value, bool upper)
+{
+	unsigned count = (67 - __builtin_clzll(value | 1)) / 4;
+
+	value <<= 64 - 4 * count;
+	for (unsigned half = 0; half < 2; half++, value <<= 32) {
+		uint64_t x = value >> 32;
+
+		x = (x << 16 | x) & 0x0000ffff0000ffff;
+		x = (x << 8 | x) & 0x00ff00ff00ff00ff;
+		x = (x << 4 | x) & 0x0f0f0f0f0f0f0f0f;
+		x += ((x + 0x0606060606060606) >> 4 & 0x0101010101010101) * (upper ? 7 : 39);
+		sx_store_digits(at + 8 * half, __builtin_bswap64(x));
+	}
+	return at + count;
+}
+
+/* Nanoseconds as seconds with nine decimals. */
+SX_INLINE char *sx_put_seconds(char *at, int64_t ns)
+{
+	uint64_t size = ns < 0 ? -(uint64_t)ns : (uint64_t)ns;
+	uint32_t fraction = size % 1000000000;
+
+	*at = '-';
+	at = sx_put_u64(at + (ns < 0), size / 1000000000);
+	at[0] = '.';
+	at[1] = '0' + fraction / 100000000;
+	sx_store_digits(at + 2, sx_digits8(fraction % 100000000));
+	return at + 10;
+}
+
+void sx_buf_u64(struct sx_buf *buf, uint64_t value);
+void sx_buf_i64(struct sx_buf *buf, int64_t value);
+/* Lower case, with no prefix. */
+void sx_buf_hex(struct sx_buf *buf, uint64_t value);
+void sx_buf_seconds(struct sx_buf *buf, int64_t ns);
+/* For people: "1,234,567". */
+void sx_buf_count(struct sx_buf *buf, uint64_t value);
+/* For people: "850 ns", "12.3 us", "1.25 s". */
+void sx_buf_duration(struct sx_buf *buf, int64_t ns);

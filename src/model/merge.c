@@ -1,0 +1,153 @@
+#include "model/merge.h"
+
+/* A chunk ends early after this many batches, so that a narrow selection holds little memory. */
+enum { MAX_SPENT = 64 };
+
+#define ENDED 0x80000000U
+
+struct sx_lane {
+	const struct sx_event *at, *end;
+	struct sx_batch *batch;
+};
+
+struct sx_merge_key {
+	int64_t ts;
+	uint32_t lane; /* breaks ties; with ENDED, it loses to every event */
+};
+
+SX_INLINE bool is_before(struct sx_merge_key a, struct sx_merge_key b)
+{
+	return (a.ts < b.ts) | ((a.ts == b.ts) & (a.lane < b.lane));
+}
+
+static struct sx_merge_key key_of(const struct sx_merge *merge, uint32_t index)
+{
+	const struct sx_lane *lane = &merge->lanes[index];
+
+	if (lane->at == lane->end)
+		return (struct sx_merge_key){ INT64_MAX, index | ENDED };
+	return (struct sx_merge_key){ lane->at->ts, index };
+}
+
+/* Play the path from a lane to the root. The outcomes are random, so this avoids branches. */
+SX_INLINE struct sx_merge_key replay(struct sx_merge_key *tree, size_t leaf,
+				     struct sx_merge_key key)
+{
+	for (size_t node = leaf / 2; node; node /= 2) {
+		struct sx_merge_key other = tree[node];
+		int64_t swap = -(int64_t)is_before(other, key);
+		int64_t ts = (other.ts ^ key.ts) & swap;
+		uint32_t lane = (other.lane ^ key.lane) & swap;
+
+		tree[node] = (struct sx_merge_key){ other.ts ^ ts, other.lane ^ lane };
+		key = (struct sx_merge_key){ key.ts ^ ts, key.lane ^ lane };
+	}
+	return key;
+}
+
+static struct sx_merge_key play(struct sx_merge *merge, size_t node)
+{
+	if (node >= merge->lane_count)
+		return key_of(merge, node - merge->lane_count);
+
+	struct sx_merge_key a = play(merge, 2 * node), b = play(merge, 2 * node + 1);
+
+	merge->tree[node] = is_before(a, b) ? b : a;
+	return is_before(a, b) ? a : b;
+}
+
+static struct sx_error *refill(struct sx_merge *merge, size_t index, struct sx_batch **spent)
+{
+	struct sx_lane *lane = &merge->lanes[index];
+	struct sx_batch *batch = merge->spare ?: SX_NEED(calloc(1, sizeof(*batch)));
+
+	merge->spare = SX_MOVE(batch->next);
+	if (lane->batch) {
+		lane->batch->next = *spent;
+		*spent = lane->batch;
+	}
+	*lane = (struct sx_lane){ .batch = batch };
+	SX_TRY(sx_feed_fill(&merge->pass.feeds.items[index], batch));
+	if (batch->events.count)
+		*lane = (struct sx_lane){ batch->events.items,
+					  batch->events.items + batch->events.count, batch };
+	else
+		sx_merge_recycle(merge, &lane->batch);
+	return NULL;
+}
+
+struct sx_error *sx_merge_init(struct sx_merge *merge, struct sx_trace *trace,
+			       const struct sx_query *query)
+{
+	*merge = (struct sx_merge){};
+	SX_TRY(sx_pass_init(&merge->pass, trace, query));
+
+	size_t count = SX_MAX(merge->pass.feeds.count, 1);
+
+	merge->tree = SX_NEED(calloc(count, sizeof(*merge->tree)));
+	merge->lanes = SX_NEED(calloc(count, sizeof(*merge->lanes)));
+	merge->lane_count = count;
+	for (size_t i = 0; i < merge->pass.feeds.count; i++)
+		SX_TRY(refill(merge, i, NULL));
+	merge->tree[0] = play(merge, 1);
+	return NULL;
+}
+
+struct sx_error *sx_merge_take(struct sx_merge *merge, const struct sx_event **events,
+			       size_t capacity, size_t *count, struct sx_batch **spent)
+{
+	struct sx_merge_key *tree = merge->tree, winner = tree[0];
+	struct sx_lane *lanes = merge->lanes;
+	size_t taken = 0, refills = 0, leaves = merge->lane_count;
+	struct sx_error *error = NULL;
+
+	while (taken < capacity && !(winner.lane & ENDED)) {
+		uint32_t index = winner.lane;
+		struct sx_lane *lane = &lanes[index];
+
+		if (SX_LIKELY(lane->at != lane->end))
+			events[taken++] = lane->at++;
+		if (SX_LIKELY(lane->at != lane->end)) {
+			winner = replay(tree, leaves + index,
+					(struct sx_merge_key){ lane->at->ts, index });
+			continue;
+		}
+		/* The lane stays the winner, and the next call refills it. */
+		if (taken && (lane->batch->may_block || ++refills > MAX_SPENT))
+			break;
+		error = refill(merge, index, spent);
+		if (error)
+			break;
+		winner = replay(tree, leaves + index, key_of(merge, index));
+	}
+	tree[0] = winner;
+	*count = taken;
+	return error;
+}
+
+void sx_merge_recycle(struct sx_merge *merge, struct sx_batch **spent)
+{
+	while (*spent) {
+		struct sx_batch *batch = *spent;
+
+		*spent = batch->next;
+		batch->next = merge->spare;
+		merge->spare = batch;
+	}
+}
+
+void sx_merge_fini(struct sx_merge *merge)
+{
+	for (size_t i = 0; i < merge->lane_count; i++)
+		sx_merge_recycle(merge, &merge->lanes[i].batch);
+	while (merge->spare) {
+		struct sx_batch *batch = merge->spare;
+
+		merge->spare = batch->next;
+		sx_batch_fini(batch);
+		free(batch);
+	}
+	free(merge->lanes);
+	free(merge->tree);
+	sx_pass_fini(&merge->pass);
+}
