@@ -40,6 +40,7 @@ target_include_directories(sextant_objects PRIVATE include src)
 target_link_libraries(sextant_objects PRIVATE ${SEXTANT_LIBRARIES})
 
 # A folder that generates sources, such as embedded files, adds them to sextant_objects here.
+include(cmake/embed.cmake)
 file(GLOB generators CONFIGURE_DEPENDS src/*/generate.cmake src/*/*/generate.cmake)
 foreach(generator ${generators})
 	include(${generator})

@@ -34,6 +34,9 @@
 #if __has_include(<sextant/state.h>)
 #include <sextant/state.h>
 #endif
+#if __has_include(<sextant/why.h>)
+#include <sextant/why.h>
+#endif
 #if __has_include(<sextant/xml.h>)
 #include <sextant/xml.h>
 #endif

@@ -121,6 +121,9 @@ struct sx_class {
 	 * itself if nothing changes, NULL if that depends on the event.
 	 */
 	const struct sx_class *native, *lttng;
+	bool has_loglevel;
+	int32_t loglevel; /* LTTng's, from 0 (emergency) to 14 (debug) */
+	const char *emf_uri; /* CTF's link to a model, or NULL */
 	uint64_t count; /* recorded events, if sx_source.is_counted */
 	const struct sx_class_ops *ops;
 	void *detail; /* for @ops: a struct sx_format on a native tracepoint */

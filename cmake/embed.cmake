@@ -1,0 +1,17 @@
+# sextant_embed(SYMBOL FILE...) puts files into the library, as `const struct sx_embedded SYMBOL[]`
+# (src/base/embedded.h). The files may be outputs of custom commands.
+function(sextant_embed symbol)
+	set(source ${PROJECT_BINARY_DIR}/embedded/${symbol}.c)
+	set(text "#include \"base/embedded.h\"\n")
+	set(rows "")
+	foreach(path ${ARGN})
+		get_filename_component(name ${path} NAME)
+		string(MAKE_C_IDENTIFIER ${symbol}_${name} label)
+		string(APPEND text "SX_EMBED(${label}, \"${path}\");\n")
+		string(APPEND rows "\t{ \"${name}\", ${label}, ${label}_end },\n")
+	endforeach()
+	string(APPEND text "const struct sx_embedded ${symbol}[] = {\n${rows}\t{}\n};\n")
+	file(CONFIGURE OUTPUT ${source} CONTENT "${text}" @ONLY)
+	set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+	target_sources(sextant_objects PRIVATE ${source})
+endfunction()
