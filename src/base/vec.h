@@ -30,9 +30,8 @@ void sx_vec_fini(void *vec);
 								sizeof(*(vec)->items)) :          \
 							 NULL))
 
-#define sx_vec_each(item, vec)                             \
-	for (typeof(&(vec)->items[0]) item = (vec)->items; \
-	     item && item < (vec)->items + (vec)->count; item++)
+#define sx_vec_each(item, vec) \
+	for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
 #define sx_vec_sort(vec, compare)                                                               \
 	((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare) : \
