@@ -18,35 +18,38 @@ struct sx_tracing_header {
  */
 struct sx_error *sx_tracepoints_open(struct sx_source *source,
 				     const struct sx_open_options *options);
-void sx_tracepoints_close(struct sx_tracepoints *tracepoints);
-void sx_tracepoints_set_byte_order(struct sx_tracepoints *tracepoints, bool is_big_endian);
+void sx_tracepoints_close(struct sx_tracepoints *set);
+void sx_tracepoints_set_byte_order(struct sx_tracepoints *set, bool is_big_endian);
 
 /*
  * Read tracing data, from its magic (17 08 44 "tracing") through the command lines, adding its
  * formats, symbols and printk formats, and setting the byte order. @c is left after it, with
  * its swap set. Its bytes must outlive the source.
  */
-struct sx_error *sx_tracepoints_read_data(struct sx_tracepoints *tracepoints, struct sx_cursor *c,
+struct sx_error *sx_tracepoints_read_data(struct sx_tracepoints *set, struct sx_cursor *c,
 					  struct sx_tracing_header *out);
 
 /* The pieces, for trace.dat 7. The bytes must outlive the source; they are parsed on demand. */
-struct sx_error *sx_tracepoints_read_ftrace_formats(struct sx_tracepoints *tracepoints,
+struct sx_error *sx_tracepoints_read_ftrace_formats(struct sx_tracepoints *set,
 						    struct sx_cursor *c);
-struct sx_error *sx_tracepoints_read_event_formats(struct sx_tracepoints *tracepoints,
-						   struct sx_cursor *c);
-struct sx_error *sx_tracepoints_add_format(struct sx_tracepoints *tracepoints, const char *system,
+struct sx_error *sx_tracepoints_read_event_formats(struct sx_tracepoints *set, struct sx_cursor *c);
+struct sx_error *sx_tracepoints_add_format(struct sx_tracepoints *set, const char *system,
 					   struct sx_span text);
-struct sx_error *sx_tracepoints_add_kallsyms(struct sx_tracepoints *tracepoints,
-					     struct sx_span text);
-struct sx_error *sx_tracepoints_add_printk(struct sx_tracepoints *tracepoints, struct sx_span text);
-struct sx_error *sx_tracepoints_add_btf(struct sx_tracepoints *tracepoints, struct sx_span bytes);
+struct sx_error *sx_tracepoints_add_kallsyms(struct sx_tracepoints *set, struct sx_span text);
+struct sx_error *sx_tracepoints_add_printk(struct sx_tracepoints *set, struct sx_span text);
+struct sx_error *sx_tracepoints_add_btf(struct sx_tracepoints *set, struct sx_span bytes);
+/*
+ * Give a value to a name that print fmts leave unresolved. It wins over BTF and the built-in
+ * table. Call it while the trace opens, before any text or label is asked for.
+ */
+struct sx_error *sx_tracepoints_define(struct sx_tracepoints *set, const char *name, int64_t value);
 
 struct sx_format;
 
-size_t sx_tracepoints_count(const struct sx_tracepoints *tracepoints);
-struct sx_format *sx_tracepoints_get(const struct sx_tracepoints *tracepoints, size_t index);
+size_t sx_tracepoints_count(const struct sx_tracepoints *set);
+struct sx_format *sx_tracepoints_get(const struct sx_tracepoints *set, size_t index);
 /* The format with that id, or NULL. */
-struct sx_format *sx_tracepoints_find(const struct sx_tracepoints *tracepoints, uint64_t id);
+struct sx_format *sx_tracepoints_find(const struct sx_tracepoints *set, uint64_t id);
 uint32_t sx_format_id(const struct sx_format *format);
 
 /*

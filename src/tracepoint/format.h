@@ -1,0 +1,68 @@
+/* What the files of this folder share: the set of formats, and one format's layout. */
+#pragma once
+
+#include "tracepoint/ctypes.h"
+#include "tracepoint/tracepoints.h"
+
+enum { SX_MAX_FORMAT_FIELDS = 1024, SX_MAX_RECORD = 1 << 20 };
+
+/* A field as the format file declares it. */
+struct sx_member_layout {
+	struct sx_field field; /* of no class */
+	struct sx_ctype ctype; /* of the field, or of its elements */
+	uint32_t offset, size;
+};
+
+struct sx_format {
+	struct sx_tracepoints *set;
+	const char *system; /* NULL: unknown */
+	struct sx_span name, body; /* @body is the text after the ID */
+	uint32_t id;
+	bool is_given; /* by the user, not by the recording */
+
+	/* Once a class was asked for. */
+	struct sx_member_layout *members;
+	uint32_t member_count, common_count, min_size;
+	unsigned long_bytes;
+	struct sx_span print_fmt;
+
+	struct sx_program *_Atomic program; /* once its text or a label was asked for */
+};
+
+struct sx_tracepoints {
+	struct sx_source *source;
+	bool swap;
+	unsigned long_bytes; /* as the tracing data says; 0 if unknown */
+	SX_VEC(struct sx_format *) formats;
+	struct sx_map ids; /* to an index of @formats, plus one */
+	SX_VEC(struct sx_file) files; /* that the user gave */
+	SX_VEC(struct sx_span) printk_texts;
+	struct sx_span btf;
+
+	pthread_mutex_t lock; /* for what is made on first use: all that follows */
+	struct sx_arena arena;
+	struct sx_pool constant_names;
+	SX_VEC(int64_t) constant_values;
+	bool has_read_btf;
+	struct sx_map printk_strings; /* from an address to a char * */
+	atomic_bool has_read_printk;
+};
+
+/* Add the formats in a file or folder that the user names. */
+struct sx_error *sx_tracepoints_add_path(struct sx_tracepoints *set, const char *path);
+/* The same for a text with one format or several. @path hints at the system, and may be "". */
+struct sx_error *sx_tracepoints_add_listing(struct sx_tracepoints *set, const char *path,
+					    struct sx_span text);
+/* SX_ERR_FORMAT if @text has no name and ID. @system is borrowed. */
+struct sx_error *sx_tracepoints_add(struct sx_tracepoints *set, const char *system,
+				    struct sx_span text, bool is_given);
+/* Map a file for as long as the set lives. */
+struct sx_error *sx_tracepoints_load(struct sx_tracepoints *set, const char *path, bool is_text,
+				     struct sx_span *out);
+
+static inline bool sx_format_is(const struct sx_format *format, const char *system,
+				const char *name)
+{
+	return (!format->system || !strcmp(format->system, system)) &&
+	       sx_span_is(format->name, name);
+}
