@@ -1,0 +1,332 @@
+#include "model/display.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/escape.h"
+#include "base/number.h"
+#include "model/error_names.h"
+#include "model/source.h"
+
+static uint64_t bits_of(struct sx_value value)
+{
+	return sx_extend(value.integer, value.type->bits, false);
+}
+
+static void put_decimal(struct sx_buf *out, struct sx_value value)
+{
+	if (value.type->is_signed)
+		sx_buf_i64(out, value.integer);
+	else
+		sx_buf_u64(out, value.integer);
+}
+
+static void put_hex(struct sx_buf *out, uint64_t value)
+{
+	sx_buf_text(out, "0x");
+	sx_buf_hex(out, value);
+}
+
+static void put_digits(struct sx_buf *out, const char *prefix, uint64_t value, unsigned digit_bits)
+{
+	unsigned count = (63 - __builtin_clzll(value | 1)) / digit_bits + 1;
+
+	sx_buf_text(out, prefix);
+	while (count--)
+		sx_buf_char(out, '0' + (value >> count * digit_bits & ((1U << digit_bits) - 1)));
+}
+
+/* The fewest digits that read back as the same number. */
+static void put_real(struct sx_buf *out, struct sx_value value)
+{
+	bool is_single = value.type->bits == 32;
+	char text[32];
+
+	for (int digits = is_single ? 6 : 15; digits <= 17; digits++) {
+		snprintf(text, sizeof(text), "%.*g", digits, value.real);
+		if ((is_single ? strtof(text, NULL) : strtod(text, NULL)) == value.real)
+			break;
+	}
+	/* The host program may have chosen a locale with a decimal comma. */
+	for (const char *at = text; *at; at++)
+		sx_buf_char(out, *at == ',' ? '.' : *at);
+}
+
+static void put_blob(struct sx_buf *out, struct sx_span bytes)
+{
+	for (size_t i = 0; i < bytes.size; i++) {
+		sx_buf_char(out, "0123456789abcdef"[bytes.data[i] >> 4]);
+		sx_buf_char(out, "0123456789abcdef"[bytes.data[i] & 15]);
+	}
+}
+
+static void put_char(struct sx_buf *out, uint64_t c)
+{
+	static const char special[] = "\0\a\b\t\n\v\f\r'\\", letters[] = "0abtnvfr'\\";
+	const char *found = c < 0x80 ? memchr(special, c, sizeof(special) - 1) : NULL;
+
+	if (found)
+		sx_buf_put(out, (char[]){ '\'', '\\', letters[found - special], '\'' }, 4);
+	else if (c >= 0x20 && c < 0x7f)
+		sx_buf_put(out, (char[]){ '\'', c, '\'' }, 3);
+	else
+		sx_buf_printf(out, "'\\x%02llx'", (unsigned long long)c);
+}
+
+static bool put_errno(struct sx_buf *out, int64_t value)
+{
+	const char *name = sx_errno_name(value < 0 ? sx_wrap_sub(0, value) : value);
+
+	if (name) {
+		sx_buf_text(out, value < 0 ? "-" : "");
+		sx_buf_text(out, name);
+	}
+	return name;
+}
+
+static bool put_symbol(struct sx_buf *out, const struct sx_event *event, uint64_t address)
+{
+	struct sx_symbol symbol = {};
+
+	if (!event || !sx_source_resolve(event->cls->source, event, address, &symbol) ||
+	    !symbol.name)
+		return false;
+	sx_buf_text(out, symbol.name);
+	if (address != symbol.start) {
+		sx_buf_char(out, '+');
+		put_hex(out, address - symbol.start);
+	}
+	return true;
+}
+
+/* An integer as something other than digits. False, with nothing added: it has no such form. */
+static bool put_name(struct sx_buf *out, const struct sx_event *event, struct sx_value value,
+		     const struct sx_meaning *meaning)
+{
+	if (meaning && sx_meaning_append(meaning, value.integer, out))
+		return true;
+	switch (value.type->show) {
+	case SX_SHOW_CHAR:
+		put_char(out, bits_of(value));
+		return true;
+	case SX_SHOW_BOOL:
+		sx_buf_text(out, value.integer ? "true" : "false");
+		return true;
+	case SX_SHOW_ERRNO:
+		return put_errno(out, value.integer);
+	case SX_SHOW_SYMBOL:
+		return put_symbol(out, event, bits_of(value));
+	default:
+		return false;
+	}
+}
+
+static void put_number(struct sx_buf *out, struct sx_value value)
+{
+	enum sx_show show = value.type->show;
+
+	if (show == SX_SHOW_HEX || show == SX_SHOW_POINTER || show == SX_SHOW_SYMBOL)
+		put_hex(out, bits_of(value));
+	else if (show == SX_SHOW_OCTAL)
+		put_digits(out, value.integer ? "0" : "", bits_of(value), 3);
+	else if (show == SX_SHOW_BINARY)
+		put_digits(out, "0b", bits_of(value), 1);
+	else
+		put_decimal(out, value);
+}
+
+static void put_quoted(struct sx_buf *out, struct sx_span text)
+{
+	sx_buf_char(out, '"');
+	sx_buf_span(out, text);
+	sx_buf_char(out, '"');
+}
+
+static void put_compound(struct sx_buf *out, const struct sx_event *event, struct sx_value value)
+{
+	struct sx_walk walk = { value };
+
+	if (value.type->kind == SX_OPTIONAL) {
+		if (sx_walk_next(&walk))
+			sx_display_value(out, event, walk.value);
+		else
+			sx_buf_text(out, "none");
+		return;
+	}
+	sx_buf_char(out, '{');
+	while (sx_walk_next(&walk) && !out->failed) {
+		if (walk.index > 1)
+			sx_buf_char(out, walk.name ? ' ' : ',');
+		if (walk.name) {
+			sx_buf_text(out, walk.name);
+			sx_buf_char(out, '=');
+		}
+		if (walk.value.type->kind == SX_STRING)
+			put_quoted(out, walk.value.bytes);
+		else
+			sx_display_value(out, event, walk.value);
+	}
+	sx_buf_char(out, '}');
+}
+
+void sx_display_value(struct sx_buf *out, const struct sx_event *event, struct sx_value value)
+{
+	switch (value.type->kind) {
+	case SX_INT:
+		if (!put_name(out, event, value, value.type->meaning))
+			put_number(out, value);
+		break;
+	case SX_FLOAT:
+		put_real(out, value);
+		break;
+	case SX_STRING:
+		sx_buf_span(out, value.bytes);
+		break;
+	case SX_BLOB:
+		put_blob(out, value.bytes);
+		break;
+	default:
+		put_compound(out, event, value);
+	}
+}
+
+void sx_display_field(struct sx_buf *out, const struct sx_event *event,
+		      const struct sx_field *field)
+{
+	struct sx_value value = sx_field_value(event, field);
+
+	if (field->type.kind != SX_INT)
+		sx_display_value(out, event, value);
+	else if (!put_name(out, event, value, sx_field_meaning(field)))
+		put_number(out, value);
+}
+
+/* Another base counts as a label only where the user asked for it. */
+static bool type_has_labels(const struct sx_type *type, bool is_cast)
+{
+	if (type->kind == SX_ARRAY)
+		return type_has_labels(type->element, is_cast);
+	return type->kind == SX_INT &&
+	       (type->meaning || (type->show != SX_SHOW_DECIMAL && is_cast) ||
+		type->show == SX_SHOW_CHAR || type->show == SX_SHOW_BOOL ||
+		type->show == SX_SHOW_SYMBOL || type->show == SX_SHOW_ERRNO);
+}
+
+bool sx_field_has_labels(const struct sx_field *field)
+{
+	return type_has_labels(&field->type, field->is_cast) ||
+	       (field->type.kind == SX_INT && sx_field_meaning(field));
+}
+
+bool sx_display_label(struct sx_buf *out, const struct sx_event *event,
+		      const struct sx_field *field)
+{
+	struct sx_value value = sx_field_value(event, field);
+	enum sx_show show = field->type.show;
+
+	if (field->type.kind != SX_INT) {
+		if (!type_has_labels(&field->type, field->is_cast))
+			return false;
+		sx_display_value(out, event, value);
+		return true;
+	}
+	if (put_name(out, event, value, sx_field_meaning(field)))
+		return true;
+	if (!field->is_cast || show == SX_SHOW_DECIMAL || show == SX_SHOW_ERRNO)
+		return false;
+	put_number(out, value);
+	return true;
+}
+
+bool sx_field_is_in_message(const struct sx_field *field)
+{
+	const struct sx_field *const *roles = field->cls->roles;
+
+	if (!sx_field_is_listed(field) || field == roles[SX_ROLE_CALLCHAIN])
+		return false;
+	return field->scope == SX_SCOPE_PAYLOAD ||
+	       (field != roles[SX_ROLE_COMM] && strcmp(field->name, "tid") != 0);
+}
+
+void sx_display_name(struct sx_buf *out, const struct sx_field *field)
+{
+	if (field->scope != SX_SCOPE_PAYLOAD && sx_class_find(field->cls, field->name) != field)
+		sx_buf_text(out, "context.");
+	sx_buf_text(out, field->name);
+}
+
+void sx_display_fields(struct sx_buf *out, const struct sx_event *event)
+{
+	size_t start = out->size;
+
+	for (size_t i = 0; i < event->cls->field_count; i++) {
+		const struct sx_field *field = &event->cls->fields[i];
+
+		if (!sx_field_is_in_message(field))
+			continue;
+		if (out->size != start)
+			sx_buf_char(out, ' ');
+		sx_display_name(out, field);
+		sx_buf_char(out, '=');
+		if (field->type.kind == SX_STRING)
+			put_quoted(out, sx_field_text(event, field));
+		else
+			sx_display_field(out, event, field);
+	}
+}
+
+void sx_display_event(struct sx_buf *out, const struct sx_event *event)
+{
+	if (event->cls->is_made || !sx_event_render(event, out))
+		sx_display_fields(out, event);
+}
+
+static void put_json_compound(struct sx_buf *out, struct sx_value value)
+{
+	const char *brackets = value.type->kind == SX_ARRAY ? "[]" : "{}";
+	struct sx_walk walk = { value };
+
+	if (value.type->kind == SX_OPTIONAL) {
+		if (sx_walk_next(&walk))
+			sx_display_json(out, walk.value);
+		else
+			sx_buf_text(out, "null");
+		return;
+	}
+	sx_buf_char(out, brackets[0]);
+	while (sx_walk_next(&walk) && !out->failed) {
+		if (walk.index > 1)
+			sx_buf_char(out, ',');
+		if (value.type->kind != SX_ARRAY) {
+			sx_escape_json(out, sx_span_of(walk.name ?: ""));
+			sx_buf_char(out, ':');
+		}
+		sx_display_json(out, walk.value);
+	}
+	sx_buf_char(out, brackets[1]);
+}
+
+void sx_display_json(struct sx_buf *out, struct sx_value value)
+{
+	switch (value.type->kind) {
+	case SX_INT:
+		put_decimal(out, value);
+		break;
+	case SX_FLOAT:
+		if (isfinite(value.real))
+			put_real(out, value);
+		else
+			sx_buf_text(out, "null");
+		break;
+	case SX_STRING:
+		sx_escape_json(out, value.bytes);
+		break;
+	case SX_BLOB:
+		sx_buf_char(out, '"');
+		put_blob(out, value.bytes);
+		sx_buf_char(out, '"');
+		break;
+	default:
+		put_json_compound(out, value);
+	}
+}

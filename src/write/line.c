@@ -1,0 +1,184 @@
+#include "write/line.h"
+
+#include "base/escape.h"
+
+static const char nothing[SX_BLOCK];
+
+/* The content of the scratch buffer, which is then empty again. */
+static struct sx_piece borrow_scratch(struct sx_pen *pen)
+{
+	struct sx_buf *scratch = &pen->scratch;
+	size_t size = scratch->size;
+
+	sx_buf_repeat(scratch, 0, SX_BLOCK);
+	scratch->size = 0;
+	return scratch->failed ? (struct sx_piece){ nothing } :
+				 (struct sx_piece){ scratch->data, size };
+}
+
+struct sx_piece sx_pen_piece(struct sx_pen *pen)
+{
+	struct sx_piece piece = borrow_scratch(pen);
+
+	piece.data = sx_arena_copy(&pen->arena, piece.data, piece.size + SX_BLOCK);
+	pen->scratch.failed |= !piece.data;
+	return piece.data ? piece : (struct sx_piece){ nothing };
+}
+
+struct sx_piece sx_pen_new_thread(struct sx_pen *pen, const struct sx_event *event,
+				  struct sx_thread_slot *slot, sx_thread_fn *make)
+{
+	const struct sx_source *source = event->cls->source;
+	const struct sx_field *comm = event->cls->roles[SX_ROLE_COMM];
+	int64_t ts = sx_wrap_sub(event->ts, source->shift);
+	const struct sx_task *task = sx_tasks_at(&source->tasks, event->tid, ts);
+	int64_t until = task ? sx_tasks_until(&source->tasks, task) : INT64_MAX;
+	struct sx_thread thread = { source, event->cpu, event->tid, event->pid,
+				    sx_event_thread_name(event) };
+
+	if (thread.pid < 0 && task)
+		thread.pid = task->pid;
+	make(&pen->scratch, pen, &thread);
+
+	struct sx_piece piece = borrow_scratch(pen);
+
+	if (piece.size > sizeof(slot->text) || (comm && thread.name.size > sizeof(slot->name)))
+		return piece;
+	*slot = (struct sx_thread_slot){
+		source,
+		event->cpu,
+		event->tid,
+		event->pid,
+		piece.size,
+		.since = event->ts,
+		.until = until == INT64_MAX ? until : sx_wrap_add(until, source->shift),
+		.name_size = comm ? thread.name.size : SX_NAME_FROM_TABLE,
+	};
+	if (comm)
+		memcpy(slot->name, thread.name.data, thread.name.size);
+	memcpy(slot->text, piece.data, piece.size);
+	return piece;
+}
+
+void sx_buf_padded(struct sx_buf *out, struct sx_span text, int width)
+{
+	size_t start = out->size, columns = 0;
+
+	sx_escape_terminal(out, text);
+
+	size_t size = out->size - start;
+
+	for (size_t i = 0; i < size; i++)
+		columns += (out->data[start + i] & 0xc0) != 0x80;
+
+	size_t gap = SX_MAX(columns, (size_t)abs(width)) - columns;
+
+	sx_buf_repeat(out, ' ', gap);
+	if (width > 0 && !out->failed) {
+		memmove(out->data + start + gap, out->data + start, size);
+		memset(out->data + start, ' ', gap);
+	}
+}
+
+/* Escape for a terminal, but write each of the characters in @kept as it is, @times times. */
+static void escape_around(struct sx_buf *out, struct sx_span text, const char *kept, size_t times)
+{
+	size_t done = 0;
+
+	for (size_t i = 0; i < text.size; i++) {
+		if (text.data[i] > '"' || !text.data[i] || !strchr(kept, text.data[i]))
+			continue;
+		sx_escape_terminal(out, (struct sx_span){ text.data + done, i - done });
+		sx_buf_repeat(out, text.data[i], times);
+		done = i + 1;
+	}
+	sx_escape_terminal(out, (struct sx_span){ text.data + done, text.size - done });
+}
+
+void sx_pen_escape_slow(struct sx_pen *pen, size_t start, enum sx_medium medium)
+{
+	struct sx_buf *out = &pen->out;
+
+	if (out->failed)
+		return;
+	sx_buf_put(&pen->scratch, out->data + start, out->size - start);
+
+	struct sx_piece copy = borrow_scratch(pen);
+	struct sx_span text = { (const uint8_t *)copy.data, copy.size };
+
+	out->size = start;
+	if (medium == SX_FOR_JSON) {
+		/* The opening quote is already there, and the caller adds the closing one. */
+		out->size--;
+		sx_escape_json(out, text);
+		out->size--;
+	} else if (medium == SX_FOR_CSV) {
+		escape_around(out, text, "\"", 2);
+	} else {
+		escape_around(out, text, medium == SX_FOR_LINES ? "\n\t" : "", 1);
+	}
+}
+
+struct sx_step sx_pen_step(struct sx_pen *pen, const struct sx_field *field)
+{
+	struct sx_step step = { sx_pen_piece(pen), field, SX_STEP_OTHER };
+
+	if (field->type.kind == SX_INT)
+		step.kind = field->type.is_signed ? SX_STEP_SIGNED : SX_STEP_UNSIGNED;
+	else if (field->type.kind == SX_STRING)
+		step.kind = SX_STEP_STRING;
+	return step;
+}
+
+static struct sx_step message_step(struct sx_pen *pen, const struct sx_field *field)
+{
+	const struct sx_type *type = &field->type;
+	bool is_plain = type->kind == SX_INT && !sx_field_has_labels(field);
+	bool is_hex = is_plain && (type->show == SX_SHOW_HEX || type->show == SX_SHOW_POINTER);
+
+	sx_display_name(&pen->scratch, field);
+	sx_buf_text(&pen->scratch, is_hex ? "=0x" : (type->kind == SX_STRING ? "=\"" : "="));
+
+	struct sx_step step = sx_pen_step(pen, field);
+
+	if (is_hex)
+		step.kind = SX_STEP_HEX;
+	else if (type->kind == SX_INT && (!is_plain || type->show != SX_SHOW_DECIMAL))
+		step.kind = SX_STEP_OTHER;
+	return step;
+}
+
+struct sx_message sx_pen_message(struct sx_pen *pen, const struct sx_class *cls)
+{
+	struct sx_message message = {
+		.render = !cls->is_made && cls->ops ? cls->ops->render : NULL,
+		.steps = sx_arena_new(&pen->arena, struct sx_step, cls->field_count),
+	};
+
+	pen->scratch.failed |= !message.steps;
+	for (size_t i = 0; message.steps && i < cls->field_count; i++) {
+		if (!sx_field_is_in_message(&cls->fields[i]))
+			continue;
+		if (message.step_count)
+			sx_buf_char(&pen->scratch, ' ');
+		message.steps[message.step_count++] = message_step(pen, &cls->fields[i]);
+	}
+	return message;
+}
+
+void sx_buf_fields(struct sx_buf *out, const struct sx_message *message,
+		   const struct sx_event *event)
+{
+	for (size_t i = 0; i < message->step_count; i++) {
+		const struct sx_step *step = &message->steps[i];
+
+		if (sx_buf_step(out, step, event))
+			continue;
+		if (step->kind == SX_STEP_STRING) {
+			sx_buf_span(out, sx_field_text(event, step->field));
+			sx_buf_char(out, '"');
+		} else {
+			sx_display_field(out, event, step->field);
+		}
+	}
+}
