@@ -32,12 +32,11 @@ void sx_selection_close(struct sx_selection *selection);
 /* Whether a pass needs to read this stream at all. */
 bool sx_selection_takes_stream(const struct sx_selection *selection, const struct sx_source *source,
 			       size_t stream);
-/* Whether the batches must go through the view: for LTTng names, or for globs that name them. */
+/* Whether the batches must go through the view first. */
 bool sx_selection_needs_view(const struct sx_selection *selection, const struct sx_source *source);
 /*
  * Keep the selected events, in order, and return their number. Times are the caller's business.
- * Events with a NULL class are dropped. After the view, native names are restored if they were
- * asked for. Threads may share a selection, unless the source is live.
+ * Events with a NULL class are dropped. Threads may share a selection, unless the source is live.
  */
 size_t sx_selection_apply(struct sx_selection *selection, struct sx_event *events, size_t count);
 /* Whether sx_selection_apply() would keep all of a batch of @source that has no losses. */
