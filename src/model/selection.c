@@ -171,16 +171,11 @@ static struct sx_error *prepare_views(const struct sx_selection *s)
 	return NULL;
 }
 
-static void selection_closep(struct sx_selection **selection)
-{
-	sx_selection_close(*selection);
-}
-
 struct sx_error *sx_selection_open(struct sx_trace *trace, const struct sx_query *query,
 				   struct sx_selection **out)
 {
 	const struct sx_iter_options *options = &query->options;
-	SX_AUTO(selection_closep) struct sx_selection *s = SX_NEED(calloc(1, sizeof(*s)));
+	SX_AUTO(sx_selection_closep) struct sx_selection *s = SX_NEED(calloc(1, sizeof(*s)));
 
 	s->trace = trace;
 	s->query = *query;
@@ -211,6 +206,11 @@ void sx_selection_close(struct sx_selection *selection)
 	free(selection);
 }
 
+bool sx_selection_takes_class(const struct sx_selection *selection, const struct sx_class *cls)
+{
+	return selection->rules.items[cls->index].verdict != DROP && !is_alias(selection, cls);
+}
+
 bool sx_selection_takes_stream(const struct sx_selection *selection, const struct sx_source *source,
 			       size_t stream)
 {
@@ -220,7 +220,7 @@ bool sx_selection_takes_stream(const struct sx_selection *selection, const struc
 	    (cpu >= 0 && !holds_id(&selection->cpus, cpu)))
 		return false;
 	sx_vec_each(cls, &source->classes)
-		if (selection->rules.items[(*cls)->index].verdict != DROP)
+		if (sx_selection_takes_class(selection, *cls))
 			return true;
 	return source->is_live;
 }

@@ -29,6 +29,13 @@ struct sx_error *sx_selection_open(struct sx_trace *trace, const struct sx_query
 				   struct sx_selection **out);
 void sx_selection_close(struct sx_selection *selection);
 
+static inline void sx_selection_closep(struct sx_selection **selection)
+{
+	sx_selection_close(*selection);
+}
+
+/* Whether a pass can yield events of this class. */
+bool sx_selection_takes_class(const struct sx_selection *selection, const struct sx_class *cls);
 /* Whether a pass needs to read this stream at all. */
 bool sx_selection_takes_stream(const struct sx_selection *selection, const struct sx_source *source,
 			       size_t stream);

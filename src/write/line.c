@@ -33,8 +33,8 @@ struct sx_piece sx_pen_new_thread(struct sx_pen *pen, const struct sx_event *eve
 	int64_t ts = sx_wrap_sub(event->ts, source->shift);
 	const struct sx_task *task = sx_tasks_at(&source->tasks, event->tid, ts);
 	int64_t until = task ? sx_tasks_until(&source->tasks, task) : INT64_MAX;
-	struct sx_thread thread = { source, event->cpu, event->tid, event->pid,
-				    sx_event_thread_name(event) };
+	struct sx_thread thread = { event->cpu, event->tid, event->pid, sx_event_thread_name(event),
+				    event->cls->roles[SX_ROLE_CALLCHAIN] };
 
 	if (thread.pid < 0 && task)
 		thread.pid = task->pid;
@@ -50,6 +50,7 @@ struct sx_piece sx_pen_new_thread(struct sx_pen *pen, const struct sx_event *eve
 		event->tid,
 		event->pid,
 		piece.size,
+		thread.has_chain,
 		.since = event->ts,
 		.until = until == INT64_MAX ? until : sx_wrap_add(until, source->shift),
 		.name_size = comm ? thread.name.size : SX_NAME_FROM_TABLE,

@@ -38,9 +38,9 @@ SX_INLINE void sx_buf_piece(struct sx_buf *out, struct sx_piece piece)
 
 /* An event's place, with what the task table adds. */
 struct sx_thread {
-	const struct sx_source *source;
 	int32_t cpu, tid, pid; /* -1: unknown */
 	struct sx_span name; /* its data is NULL if unknown */
+	bool has_chain; /* the event has a call chain */
 };
 
 typedef void sx_thread_fn(struct sx_buf *out, const struct sx_pen *pen,
@@ -50,7 +50,8 @@ typedef void sx_thread_fn(struct sx_buf *out, const struct sx_pen *pen,
 struct sx_thread_slot {
 	const struct sx_source *source;
 	int32_t cpu, tid, pid;
-	uint32_t size;
+	uint16_t size;
+	bool has_chain;
 	int64_t since, until;
 	uint8_t name_size; /* of a name that came with the event; else SX_NAME_FROM_TABLE */
 	char name[23];
@@ -71,7 +72,8 @@ SX_INLINE struct sx_piece sx_pen_thread(struct sx_pen *pen, const struct sx_even
 	const struct sx_field *comm = event->cls->roles[SX_ROLE_COMM];
 	bool is_same = slot->tid == event->tid && slot->cpu == event->cpu &&
 		       slot->pid == event->pid && slot->source == event->cls->source &&
-		       event->ts >= slot->since && event->ts < slot->until;
+		       event->ts >= slot->since && event->ts < slot->until &&
+		       slot->has_chain == !!event->cls->roles[SX_ROLE_CALLCHAIN];
 
 	if (comm) {
 		struct sx_span name = sx_field_text(event, comm);
@@ -122,6 +124,16 @@ SX_INLINE char *sx_put_time(char *at, int64_t ns, unsigned width)
 		at += width > digits ? width - digits : 0;
 	}
 	return sx_put_seconds(at, ns);
+}
+
+/* A number after enough spaces to fill @width, which is at most 16. */
+static inline char *sx_put_right(char *at, uint64_t value, size_t width)
+{
+	char digits[2 * SX_NUMBER_ROOM];
+	size_t size = sx_put_u64(digits, value) - digits;
+
+	memset(at, ' ', 16);
+	return sx_put_piece(at + SX_MAX(width, size) - size, (struct sx_piece){ digits, size });
 }
 
 /* @text, made safe for a terminal and padded to @width: on the left, or the right if negative. */

@@ -1,10 +1,7 @@
 /* Driving a sink over the ordered scan. */
 #include "write/sink.h"
 
-#pragma weak sx_ftrace_sink
-#pragma weak sx_perf_sink
 #pragma weak sx_babeltrace_sink
-#pragma weak sx_csv_sink
 
 static const struct sx_sink *const sinks[] = {
 	[SX_PRINT_TEXT] = &sx_text_sink,   [SX_PRINT_FTRACE] = &sx_ftrace_sink,

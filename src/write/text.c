@@ -1,4 +1,5 @@
 /* The default format: time, CPU, thread, event and message, in aligned columns. */
+#include "write/frames.h"
 #include "write/line.h"
 
 enum { NAME_WIDTH = 26 };
@@ -11,7 +12,8 @@ enum { NAME_WIDTH = 26 };
 struct plan {
 	struct sx_piece start, name;
 	struct sx_message message;
-	enum sx_medium medium;
+	const struct sx_field *chain;
+	bool is_stack; /* its text has a line for each frame */
 };
 
 static void put_thread(struct sx_buf *out, const struct sx_pen *pen, const struct sx_thread *thread)
@@ -56,6 +58,8 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 	sx_buf_text(&pen->scratch, colour ? PLAIN " " : " ");
 	plan->name = sx_pen_piece(pen);
 	plan->message = sx_pen_message(pen, cls);
+	plan->chain = sx_frames_field(cls);
+	plan->is_stack = sx_class_matches(cls, "ftrace:*_stack");
 	return plan;
 }
 
@@ -74,7 +78,9 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 	size_t start = out->size = at - out->data;
 
 	sx_buf_message(out, &plan->message, event);
-	sx_pen_escape(pen, start, SX_FOR_LINE, '\n');
+	sx_pen_escape(pen, start, plan->is_stack ? SX_FOR_LINES : SX_FOR_LINE, '\n');
+	if (plan->chain)
+		sx_frames_put_chain(out, event, plan->chain);
 }
 
 static struct sx_error *open_text(struct sx_printer *printer)

@@ -1,0 +1,54 @@
+#include "write/frames.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+#include "model/source.h"
+#include "model/value.h"
+
+/* Among its frames, perf puts small negative numbers that say whose the next ones are. */
+#define FIRST_MARKER ((uint64_t)-4095)
+
+const struct sx_field *sx_frames_field(const struct sx_class *cls)
+{
+	const struct sx_field *chain = cls->roles[SX_ROLE_CALLCHAIN];
+
+	if (!chain || chain->type.kind != SX_ARRAY ||
+	    (chain->scope == SX_SCOPE_PAYLOAD && cls->is_tracepoint))
+		return NULL;
+	return chain;
+}
+
+void sx_frames_put_address(struct sx_buf *out, const struct sx_event *event, uint64_t address)
+{
+	struct sx_symbol symbol = {};
+	bool is_known = sx_source_resolve(event->cls->source, event, address, &symbol);
+	const char *object = is_known || (int64_t)address < 0 ? "[kernel.kallsyms]" : "[unknown]";
+
+	sx_buf_repeat(out, ' ', __builtin_clzll(address | 1) / 4);
+	sx_buf_hex(out, address);
+	sx_buf_char(out, ' ');
+	if (is_known && symbol.name) {
+		sx_escape_terminal(out, sx_span_of(symbol.name));
+		sx_buf_text(out, "+0x");
+		sx_buf_hex(out, address - symbol.start);
+	} else {
+		sx_buf_text(out, "[unknown]");
+	}
+	sx_buf_text(out, " (");
+	sx_escape_terminal(out, sx_span_of(is_known && symbol.object ? symbol.object : object));
+	sx_buf_char(out, ')');
+}
+
+void sx_frames_put_chain(struct sx_buf *out, const struct sx_event *event,
+			 const struct sx_field *chain)
+{
+	struct sx_walk walk = { sx_field_value(event, chain) };
+
+	while (sx_walk_next(&walk)) {
+		if ((uint64_t)walk.value.integer >= FIRST_MARKER)
+			continue;
+		sx_buf_char(out, '\t');
+		sx_frames_put_address(out, event, walk.value.integer);
+		sx_buf_char(out, '\n');
+	}
+}
