@@ -178,16 +178,12 @@ static struct sx_error *describe(struct sx_format *format, const struct declarat
 static unsigned find_long_bytes(const struct sx_format *format, const struct declaration *all,
 				size_t count)
 {
-	const struct sx_tracepoints *set = format->set;
-
 	for (const struct declaration *d = all; d < all + count; d++)
 		if (!d->is_array && d->load == SX_LOAD_FIXED && (d->size == 4 || d->size == 8) &&
 		    (sx_span_is(d->type, "unsigned long") || sx_span_is(d->type, "long") ||
 		     sx_span_is(d->type, "void *")))
 			return d->size;
-	if (set->source->long_bytes == 4 || set->source->long_bytes == 8)
-		return set->source->long_bytes;
-	return set->long_bytes ? set->long_bytes : 8;
+	return sx_tracepoints_long_bytes(format->set);
 }
 
 static struct sx_error *read_fields(struct sx_format *format)
@@ -218,6 +214,7 @@ static struct sx_error *read_fields(struct sx_format *format)
 	for (size_t i = 0; i < all.count; i++) {
 		SX_TRY(describe(format, &all.items[i], &members[i]));
 		format->min_size = SX_MAX(format->min_size, members[i].offset + members[i].size);
+		format->is_probe |= sx_starts_with(members[i].field.name, "__probe_");
 		if (format->common_count == i && sx_starts_with(members[i].field.name, "common_")) {
 			members[i].field.scope = SX_SCOPE_COMMON;
 			members[i].field.is_minor = true;
@@ -226,6 +223,14 @@ static struct sx_error *read_fields(struct sx_format *format)
 	}
 	format->members = members;
 	format->member_count = all.count;
+	return NULL;
+}
+
+const struct sx_member_layout *sx_format_member(const struct sx_format *format, struct sx_span name)
+{
+	for (size_t i = format->member_count; i--;)
+		if (sx_span_is(name, format->members[i].field.name))
+			return &format->members[i];
 	return NULL;
 }
 
@@ -261,6 +266,7 @@ struct sx_error *sx_format_add_class(struct sx_format *format, size_t context_fi
 				   format->member_count + context_fields, &cls));
 	cls->short_name = cls->name + prefix;
 	cls->is_tracepoint = true;
+	cls->ops = &sx_tracepoint_ops;
 	cls->detail = format;
 	for (size_t i = 0; i < context_fields; i++)
 		cls->fields[format->common_count + i].scope = SX_SCOPE_CONTEXT;

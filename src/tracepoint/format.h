@@ -1,6 +1,7 @@
 /* What the files of this folder share: the set of formats, and one format's layout. */
 #pragma once
 
+#include "base/memo.h"
 #include "tracepoint/ctypes.h"
 #include "tracepoint/tracepoints.h"
 
@@ -24,9 +25,10 @@ struct sx_format {
 	struct sx_member_layout *members;
 	uint32_t member_count, common_count, min_size;
 	unsigned long_bytes;
+	bool is_probe; /* a kprobe, uprobe or fprobe */
 	struct sx_span print_fmt;
 
-	struct sx_program *_Atomic program; /* once its text or a label was asked for */
+	const struct sx_program *_Atomic program; /* once its text or a label was asked for */
 };
 
 struct sx_tracepoints {
@@ -37,13 +39,14 @@ struct sx_tracepoints {
 	struct sx_map ids; /* to an index of @formats, plus one */
 	SX_VEC(struct sx_file) files; /* that the user gave */
 	SX_VEC(struct sx_span) printk_texts;
-	struct sx_span btf;
+	struct sx_span btf_bytes;
+	struct sx_pool defined_names;
+	SX_VEC(int64_t) defined_values;
+	struct sx_memo memo; /* rendered names, by step or meaning, and value */
 
 	pthread_mutex_t lock; /* for what is made on first use: all that follows */
 	struct sx_arena arena;
-	struct sx_pool constant_names;
-	SX_VEC(int64_t) constant_values;
-	bool has_read_btf;
+	struct sx_btf *_Atomic btf;
 	struct sx_map printk_strings; /* from an address to a char * */
 	atomic_bool has_read_printk;
 };
@@ -59,6 +62,27 @@ struct sx_error *sx_tracepoints_add(struct sx_tracepoints *set, const char *syst
 /* Map a file for as long as the set lives. */
 struct sx_error *sx_tracepoints_load(struct sx_tracepoints *set, const char *path, bool is_text,
 				     struct sx_span *out);
+
+static inline unsigned sx_tracepoints_long_bytes(const struct sx_tracepoints *set)
+{
+	unsigned bytes = set->source->long_bytes ? set->source->long_bytes : set->long_bytes;
+
+	return bytes == 4 ? 4 : 8;
+}
+
+/* The member of that name, or NULL. */
+const struct sx_member_layout *sx_format_member(const struct sx_format *format,
+						struct sx_span name);
+/* The value of a name in the format's print fmt, if it is certain. The caller holds the lock. */
+bool sx_format_constant(const struct sx_format *format, struct sx_span name, int64_t *out);
+
+extern const struct sx_class_ops sx_tracepoint_ops;
+
+/* The format of a class that sx_format_add_class() made; else NULL. */
+static inline struct sx_format *sx_class_format(const struct sx_class *cls)
+{
+	return cls->ops && cls->ops->meaning == sx_tracepoint_ops.meaning ? cls->detail : NULL;
+}
 
 static inline bool sx_format_is(const struct sx_format *format, const char *system,
 				const char *name)

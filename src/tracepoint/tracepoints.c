@@ -1,5 +1,5 @@
 /* The set of a source's formats, and the tracing data that they come in. */
-#include "tracepoint/format.h"
+#include "tracepoint/btf.h"
 #include "tracepoint/scan.h"
 
 struct sx_error *sx_tracepoints_load(struct sx_tracepoints *set, const char *path, bool is_text,
@@ -31,6 +31,7 @@ struct sx_error *sx_tracepoints_open(struct sx_source *source,
 	}
 	if (options->btf) {
 		SX_TRY(sx_tracepoints_load(set, options->btf, false, &bytes));
+		SX_TRY(sx_error_wrap(sx_btf_check(bytes), "%s", options->btf));
 		SX_TRY(sx_tracepoints_add_btf(set, bytes));
 	}
 	return NULL;
@@ -43,8 +44,10 @@ void sx_tracepoints_close(struct sx_tracepoints *set)
 	sx_vec_fini(&set->files);
 	sx_vec_fini(&set->formats);
 	sx_vec_fini(&set->printk_texts);
-	sx_vec_fini(&set->constant_values);
-	sx_pool_fini(&set->constant_names);
+	sx_vec_fini(&set->defined_values);
+	sx_pool_fini(&set->defined_names);
+	sx_memo_fini(&set->memo);
+	sx_btf_close(set->btf);
 	sx_map_fini(&set->ids);
 	sx_map_fini(&set->printk_strings);
 	sx_arena_fini(&set->arena);
@@ -204,8 +207,8 @@ struct sx_error *sx_tracepoints_add_printk(struct sx_tracepoints *set, struct sx
 struct sx_error *sx_tracepoints_add_btf(struct sx_tracepoints *set, struct sx_span bytes)
 {
 	/* The user's comes first, and is whole where a recording's may be cut down. */
-	if (!set->btf.size)
-		set->btf = bytes;
+	if (!set->btf_bytes.size)
+		set->btf_bytes = bytes;
 	return NULL;
 }
 

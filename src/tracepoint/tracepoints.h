@@ -60,3 +60,14 @@ uint32_t sx_format_id(const struct sx_format *format);
  */
 struct sx_error *sx_format_add_class(struct sx_format *format, size_t context_fields,
 				     struct sx_class **out, uint32_t *min_size);
+
+/*
+ * Append all that the kernel prints after an event's time, where that is not "name: " and the
+ * event's text: system calls, markers, trace_printk() and probes. False, with nothing added: it
+ * is. Takes any event.
+ */
+bool sx_tracepoint_render_line(const struct sx_event *event, struct sx_buf *out);
+/* Append "(fd=0x3, flags=0)" for the argument registers of a traced @function, which may be NULL.
+ */
+void sx_tracepoints_render_args(struct sx_tracepoints *set, const char *function,
+				struct sx_span args, struct sx_buf *out);
