@@ -1,4 +1,4 @@
-/* Opening a trace: the readers, then types, the timeline and the LTTng view. */
+/* Opening a trace: the readers, the timeline, the LTTng view, then the user's types. */
 #include "api/find.h"
 #include "base/workers.h"
 #include "kernel/view.h"
@@ -28,19 +28,20 @@ struct sx_error *sx_trace_open_many(struct sx_strings paths, const struct sx_ope
 	struct sx_open_options options;
 
 	sx_options_copy(&options, sizeof(options), given);
-	options.live &= paths.count == 1;
+	options.live &= paths.count == 1 && !options.casts.count && !options.types.count &&
+			!options.debuginfo.count;
 	pthread_mutex_init(&trace->lock, NULL);
 	trace->jobs = sx_workers_count(options.jobs);
 	trace->stop = options.stop;
 	for (size_t i = 0; i < paths.count; i++)
 		SX_TRY(sx_trace_add_path(trace, paths.items[i], &options));
-	if (sx_trace_retype)
-		SX_TRY(sx_trace_retype(trace, &options));
 	if (sx_trace_align)
 		SX_TRY(sx_trace_align(trace, options.offsets));
 	sx_vec_each(source, &trace->sources)
 		if (sx_view_attach && !(*source)->is_live)
 			SX_TRY(sx_view_attach(*source));
+	if (sx_trace_retype)
+		SX_TRY(sx_trace_retype(trace, &options));
 	*out = SX_MOVE(trace);
 	return NULL;
 }

@@ -7,8 +7,6 @@
 
 #include "base/spool.h"
 
-enum { RELEASE_STEP = 2 << 20 };
-
 static struct sx_error *map(int fd, const char *name, uint64_t size, struct sx_file *out)
 {
 	if (size > PTRDIFF_MAX)
@@ -112,7 +110,7 @@ void sx_file_drop(const struct sx_file *file, size_t from, size_t to)
 
 void sx_file_release(const struct sx_file *file, size_t *from, size_t to)
 {
-	to -= to % RELEASE_STEP;
+	to -= to % SX_RELEASE_STEP;
 	if (to > *from) {
 		sx_file_drop(file, *from, to);
 		*from = to;

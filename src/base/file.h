@@ -4,6 +4,8 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
+enum { SX_RELEASE_STEP = 2 << 20 };
+
 struct sx_file {
 	char *path; /* for messages */
 	const uint8_t *data; /* never NULL once open */

@@ -30,6 +30,13 @@ void sx_vec_fini(void *vec);
 								sizeof(*(vec)->items)) :          \
 							 NULL))
 
+/* Append all items of another vector. False: out of memory. */
+#define sx_vec_append(vec, other)                                                 \
+	(!(other)->count || (sx_vec_reserve(vec, (other)->count) &&               \
+			     (memcpy((vec)->items + (vec)->count, (other)->items, \
+				     (other)->count * sizeof(*(vec)->items)),     \
+			      (vec)->count += (other)->count)))
+
 #define sx_vec_each(item, vec) \
 	for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 

@@ -1,0 +1,125 @@
+/*
+ * The perf.data reader. Opening walks the records once, on all cores, to note where each CPU's
+ * runs of samples lie and to collect the task records. Cursors then read only their own runs.
+ */
+#pragma once
+
+#include "read/perf/record.h"
+#include "tracepoint/tracepoints.h"
+
+/* What the index found of one event's samples. */
+struct perf_tally {
+	uint64_t count;
+	uint64_t example; /* the position of one */
+	uint32_t shortfall; /* ~ of the least raw size, so that 0 means none yet */
+	bool has_periods; /* other than 1 */
+};
+
+/* One perf_event_attr. */
+struct perf_event {
+	/* Where the parts of a sample are, or 0 for those it lacks. */
+	uint16_t ip_at, tid_at, time_at, address_at, id_at, cpu_at, period_at, fixed_size;
+	uint32_t min_raw_size;
+	bool is_tracepoint, is_swapped, has_sample_id, has_fixed_period;
+	struct sx_class *cls;
+	uint64_t sample_type, read_format, branch_type, user_regs, interrupt_regs;
+	uint32_t type;
+	uint64_t config, period;
+	const char *name;
+	struct perf_tally tally;
+};
+
+/* Records, one after another: the data section, a file of --threads, or what -z unpacks to. */
+struct perf_segment {
+	struct sx_file file;
+	size_t begin, end;
+	bool is_borrowed, is_unpacked;
+};
+
+/* A position is a segment's number and an offset in its file. */
+enum { PERF_OFFSET_BITS = 48 };
+#define PERF_POSITION(segment, offset) ((uint64_t)(segment) << PERF_OFFSET_BITS | (offset))
+#define PERF_OFFSET(position) ((size_t)((position) & ((1ULL << PERF_OFFSET_BITS) - 1)))
+
+/* A run of whole, checked records with up to SX_BATCH_EVENTS events. */
+struct perf_piece {
+	uint64_t position;
+	int64_t first, last; /* its earliest and latest times */
+	int64_t reach; /* the latest time of this and all earlier pieces of its stream */
+	uint32_t size;
+	int16_t cpu;
+	bool is_sorted;
+};
+
+struct perf_cookie {
+	uint64_t cookie, position;
+};
+
+struct perf {
+	struct sx_source *source;
+	bool swap, is_folder;
+	SX_VEC(struct perf_event) events;
+	SX_VEC(struct perf_segment) segments;
+
+	/* Sample ids. @near holds those from @first_id on, which as a rule is all of them. */
+	struct sx_map ids; /* to the index of the event */
+	SX_VEC(struct perf_event *) near;
+	uint64_t first_id;
+	uint16_t id_at; /* in a sample; 0: there is one event, or no way to tell them apart */
+
+	SX_VEC(struct perf_piece) pieces; /* by stream, then by time */
+	SX_VEC(size_t) stream_ends; /* in @pieces */
+	bool defers_chains;
+	SX_VEC(struct perf_cookie) deferred; /* user call chains, by cookie */
+	bool takes_switches; /* switch records stand in for sched_switch */
+	uint64_t switch_count;
+	struct sx_class *switch_class;
+
+	struct sx_pool paths; /* of mapped files */
+	SX_VEC(struct sx_span) build_ids; /* for each path */
+	struct sx_buf split; /* a record that simpleperf wrote in parts */
+};
+
+/* header.c: the file's header, or the records that stand for it in a pipe. */
+bool perf_has_magic(const struct sx_file *file);
+struct sx_error *perf_read_header(struct perf *perf, const struct sx_file *file);
+
+/* events.c: attributes and sample ids. */
+struct sx_error *perf_add_event(struct perf *perf, struct sx_cursor attr, struct sx_cursor ids);
+struct sx_error *perf_add_id(struct perf *perf, uint64_t id, size_t event);
+struct sx_error *perf_finish_events(struct perf *perf);
+/* The event with that id, or NULL. */
+struct perf_event *perf_event_by_id(const struct perf *perf, uint64_t id);
+
+/* features.c: a feature section. Its bytes must outlive the source. */
+struct sx_error *perf_take_feature(struct perf *perf, uint64_t feature, struct sx_cursor c);
+
+/* tasks.c: records about threads and mappings. @ts is for a record that has no time. */
+struct sx_error *perf_take_task_record(struct perf *perf, struct sx_cursor record, int64_t ts);
+struct sx_error *perf_take_build_id(struct perf *perf, struct sx_cursor record);
+struct sx_error *perf_finish_tasks(struct perf *perf);
+
+/* index.c: walk all segments, unpacking what is compressed, and add the streams. */
+struct sx_error *perf_index(struct perf *perf);
+
+/* classes.c */
+struct sx_error *perf_add_classes(struct perf *perf);
+
+/* switches.c */
+bool perf_has_sched_switch(const struct perf *perf);
+struct sx_error *perf_add_switch_class(struct perf *perf);
+
+/* cursor.c */
+struct sx_error *perf_seek(struct sx_source *source, size_t stream, int64_t from, void **out);
+struct sx_error *perf_fill(void *cursor, struct sx_batch *batch);
+void perf_stop(void *cursor);
+
+static inline const struct perf_segment *perf_segment_at(const struct perf *perf, uint64_t position)
+{
+	return &perf->segments.items[position >> PERF_OFFSET_BITS];
+}
+
+static inline const uint8_t *perf_record_at(const struct perf *perf, uint64_t position)
+{
+	return perf_segment_at(perf, position)->file.data + PERF_OFFSET(position);
+}
