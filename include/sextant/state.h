@@ -78,7 +78,7 @@ enum sx_state_format { SX_STATE_TEXT, SX_STATE_TSV };
 struct sx_state_options {
 	size_t size;
 	enum sx_state_format format;
-	struct sx_strings paths; /* globs; each selects attributes, with all that is below them */
+	struct sx_strings paths; /* globs over whole paths, in which * also matches a slash */
 	bool has_begin, has_end;
 	int64_t begin, end; /* only intervals that overlap these times */
 };

@@ -170,6 +170,12 @@ SX_INLINE void sx_history_update(struct sx_history *history, int32_t attribute,
 	history->columns.items[attribute].bits = sx_state_bits(value);
 }
 
+/*
+ * With hindsight, turn the int @from into @to in the intervals that start at or after @since. Both
+ * are from 1 to 127. Intervals that have left the column's tail stay as they are.
+ */
+void sx_history_amend(struct sx_history *history, int32_t attribute, int64_t since, int from,
+		      int to);
 /* Make the attribute and all below it null. */
 void sx_history_remove(struct sx_history *history, int32_t attribute, int64_t time);
 /* A stack holds its depth as an int, null when empty, and its values in children "1", "2"... */

@@ -1,5 +1,7 @@
 #include "state/query.h"
 
+#include "base/number.h"
+
 /* How many blocks of one cell are weighed for its longest interval. Past that they are sampled. */
 enum { CELL_BLOCKS = 64 };
 
@@ -25,6 +27,19 @@ void sx_history_range(const struct sx_history *history, int64_t *begin, int64_t 
 {
 	*begin = history->begin;
 	*end = history->end;
+}
+
+struct sx_error *sx_history_check_times(const struct sx_history *history, int64_t begin,
+					int64_t end)
+{
+	char first[SX_NUMBER_ROOM], last[SX_NUMBER_ROOM];
+
+	if (begin <= history->end && end >= history->begin)
+		return NULL;
+	*sx_put_seconds(first, history->begin) = *sx_put_seconds(last, history->end) = '\0';
+	return sx_error_advise(sx_error_new(SX_ERR_USAGE, "that time is outside the trace"),
+			       "it runs from %s to %s; a time such as +1.5s counts from its start",
+			       first, last);
 }
 
 /* Put the cursor just before the first interval of @block. */

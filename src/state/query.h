@@ -23,3 +23,6 @@ struct sx_error *sx_history_next(struct sx_history_cursor *cursor);
 
 /* How many intervals the attribute has, null ones too. */
 uint64_t sx_history_size(const struct sx_history *history, int32_t attribute);
+/* A usage error that gives the history's range, unless that overlaps @begin to @end. */
+struct sx_error *sx_history_check_times(const struct sx_history *history, int64_t begin,
+					int64_t end);

@@ -41,7 +41,11 @@ struct sx_kernel_thread {
 /* The same for a CPU. All are SX_NO_ATTRIBUTE if the trace says nothing about it. */
 struct sx_kernel_cpu {
 	int32_t state, thread, frequency, irqs, softirqs; /* in sx_kernel.history */
-	int32_t run_time, idle_state; /* in sx_kernel.details; the C-state is null while awake */
+	/* In sx_kernel.details. */
+	int32_t run_time;
+	int32_t idle_state; /* the C-state; null while awake */
+	int32_t handler; /* the cause that stands for the innermost interrupt handler */
+	int32_t sector; /* of the disk request that it last completed */
 };
 
 /* A stretch in which the tracer lost events. */
@@ -80,6 +84,8 @@ const struct sx_kernel_thread *sx_kernel_thread(const struct sx_kernel *kernel, 
 
 /* "blocked", "waiting for CPU" and so on. */
 const char *sx_thread_state_name(enum sx_thread_state state);
+/* "NET_RX" for 3; NULL if Linux has no such vector. */
+const char *sx_softirq_name(int64_t vector);
 
 /* What woke a thread, or interrupted it. */
 struct sx_cause {
@@ -93,7 +99,8 @@ struct sx_cause {
 	} kind;
 	int32_t cpu; /* where it ran; -1: unknown */
 	int32_t tid; /* of a thread; else -1 */
-	const char *name; /* of anything else, such as "24/virtio0", "NET_RX" or "vda"; else NULL */
+	const char *name; /* of anything else, such as "24/virtio0", "NET_RX" or "vda"; or NULL */
+	const char *operation; /* of a disk request: "read", "write" or "flush"; or NULL */
 };
 
 /* The cause that a value of sx_kernel_thread.cause stands for. */

@@ -1,0 +1,253 @@
+/* Threads and CPUs: who runs where, and in which system call. */
+#include <stdio.h>
+
+#include "analysis/kernel/tracker.h"
+#include "state/query.h"
+
+/* The details need no tree: an attribute's name is its number. */
+static int32_t add_detail(struct sx_tracker *tracker)
+{
+	struct sx_history *details = tracker->details;
+
+	return details ? sx_attribute_add(details, SX_ROOT_ATTRIBUTE,
+					  sx_history_number(details, details->attributes.count)) :
+			 SX_NO_ATTRIBUTE;
+}
+
+static struct sx_kernel_thread add_thread_attributes(struct sx_tracker *tracker, int32_t tid,
+						     int32_t cpu)
+{
+	struct sx_history *history = tracker->history;
+	struct sx_kernel_thread ids = { tid, .pid = tid ? -1 : 0 };
+	char name[16];
+
+	snprintf(name, sizeof(name), tid ? "%d" : "0_%d", tid ?: cpu);
+	ids.state = sx_attribute_add_text(history, tracker->threads_attribute, name);
+	ids.exec_name = sx_attribute_add_text(history, ids.state, "Exec_name");
+	ids.syscall = sx_attribute_add_text(history, ids.state, "System_call");
+	ids.prio = sx_attribute_add_text(history, ids.state, "Prio");
+	ids.queue = sx_attribute_add_text(history, ids.state, "Current_cpu_rq");
+	ids.ppid = sx_attribute_add_text(history, ids.state, "PPID");
+	ids.tgid = sx_attribute_add_text(history, ids.state, "PID");
+	ids.cause = add_detail(tracker);
+	ids.run_time = add_detail(tracker);
+	return ids;
+}
+
+struct sx_tracked_thread *sx_tracker_thread(struct sx_tracker *tracker, int32_t tid,
+					    const struct sx_tracked_cpu *cpu)
+{
+	int32_t number = cpu ? cpu->number : 0;
+	uint64_t key = sx_thread_key(tid, number);
+	uint64_t *place = sx_map_find(&tracker->kernel->thread_places, key);
+
+	if (SX_LIKELY(place))
+		return tracker->threads.items[*place];
+
+	struct sx_tracked_thread *thread = sx_tracker_new(tracker, sizeof(*thread));
+
+	if (!thread || !sx_vec_push(&tracker->threads, thread) ||
+	    !(place = sx_map_insert(&tracker->kernel->thread_places, key))) {
+		sx_history_fail(tracker->history, sx_error_nomem());
+		return &tracker->spare;
+	}
+	*place = tracker->threads.count - 1;
+	thread->ids = add_thread_attributes(tracker, tid, number);
+	return thread;
+}
+
+struct sx_tracked_cpu *sx_tracker_cpu(struct sx_tracker *tracker, int64_t number)
+{
+	struct sx_history *history = tracker->history;
+
+	if (number < 0 || number >= SX_MAX_CPUS)
+		return NULL;
+	if (!sx_vec_extend(&tracker->cpus, number + 1)) {
+		sx_history_fail(history, sx_error_nomem());
+		return NULL;
+	}
+
+	struct sx_tracked_cpu *cpu = tracker->cpus.items[number];
+
+	if (cpu || !(cpu = sx_tracker_new(tracker, sizeof(*cpu))))
+		return cpu;
+	cpu->number = number;
+	cpu->gap_end = cpu->last_time = INT64_MIN;
+	cpu->ids.state = sx_attribute_add(history, tracker->cpus_attribute,
+					  sx_history_number(history, number));
+	cpu->ids.thread = sx_attribute_add_text(history, cpu->ids.state, "Current_thread");
+	cpu->ids.irqs = sx_attribute_add_text(history, cpu->ids.state, "IRQs");
+	cpu->ids.softirqs = sx_attribute_add_text(history, cpu->ids.state, "Soft_IRQs");
+	cpu->ids.frequency = SX_NO_ATTRIBUTE;
+	cpu->ids.run_time = add_detail(tracker);
+	cpu->ids.idle_state = add_detail(tracker);
+	cpu->ids.handler = add_detail(tracker);
+	cpu->ids.sector = add_detail(tracker);
+	return tracker->cpus.items[number] = cpu;
+}
+
+void sx_thread_know(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t time)
+{
+	if (SX_LIKELY(thread->is_known))
+		return;
+	if (!thread->is_listed && !sx_vec_push(&tracker->known, thread))
+		sx_history_fail(tracker->history, sx_error_nomem());
+	thread->is_known = thread->is_listed = true;
+	thread->known_since = time;
+}
+
+void sx_thread_set_mode(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t time,
+			struct sx_mode mode)
+{
+	thread->mode = mode;
+	sx_history_set(
+		tracker->history, thread->ids.syscall, time,
+		(struct sx_state){ mode.syscall ? SX_STATE_STRING : SX_STATE_NULL, mode.syscall });
+}
+
+/* A run time is twice the total at the start of its interval, plus one while it grows. */
+static void count_run_time(struct sx_tracker *tracker, int32_t attribute, int64_t time,
+			   bool is_running)
+{
+	if (!tracker->details)
+		return;
+
+	uint64_t old = sx_history_ongoing(tracker->details, attribute).integer;
+	int64_t since = sx_history_since(tracker->details, attribute);
+	uint64_t ran = old & 1 && time > since ? (uint64_t)time - since : 0;
+
+	if ((old & 1) != is_running)
+		sx_track(tracker->details, attribute, time, sx_state_long((old ^ 1) + 2 * ran));
+}
+
+void sx_cpu_enter(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
+		  struct sx_tracked_thread *thread, int64_t time)
+{
+	thread->moved_from = thread->cpu;
+	if (SX_UNLIKELY(thread->cpu)) {
+		struct sx_mode mode = thread->mode;
+
+		sx_cpu_forget(tracker, thread->cpu, time);
+		sx_thread_set_mode(tracker, thread, time, mode);
+	}
+	thread->cpu = cpu;
+	thread->early_cause = 0;
+	cpu->thread = thread;
+	cpu->switch_time = time;
+	sx_thread_know(tracker, thread, time);
+	sx_track_int(tracker, cpu->ids.thread, time, thread->ids.tid);
+	sx_track_int(tracker, thread->ids.queue, time, cpu->number);
+	if (!tracker->details)
+		return;
+	count_run_time(tracker, thread->ids.run_time, time, true);
+	count_run_time(tracker, cpu->ids.run_time, time, thread->ids.tid);
+
+	/* A wake-up in this very nanosecond must leave a trace all the same. */
+	int64_t earliest = sx_wrap_add(sx_history_since(tracker->details, thread->ids.cause), 1);
+
+	sx_track_detail(tracker, thread->ids.cause, SX_MAX(time, earliest), -1);
+}
+
+void sx_cpu_leave(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
+{
+	count_run_time(tracker, cpu->thread->ids.run_time, time, false);
+	count_run_time(tracker, cpu->ids.run_time, time, false);
+	cpu->thread->cpu = NULL;
+	cpu->thread = NULL;
+}
+
+void sx_cpu_adopt(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
+		  struct sx_tracked_thread *thread, int64_t time)
+{
+	if (cpu->thread) {
+		/* A switch went unrecorded, at any time after the CPU's last event. */
+		sx_cpu_forget(tracker, cpu, cpu->last_time + (cpu->last_time < time));
+		sx_cpu_hear(tracker, cpu, time);
+	}
+	/* With no switch since then, it has run for as long as the CPU has been heard. */
+	sx_cpu_enter(tracker, cpu, thread, thread->cpu ? time : cpu->heard_since);
+	if (cpu->mode.is_known)
+		sx_thread_set_mode(tracker, thread, cpu->mode_since, cpu->mode);
+	cpu->mode = (struct sx_mode){};
+	sx_cpu_refresh(tracker, cpu, SX_MAX(cpu->change_time, cpu->switch_time));
+}
+
+void sx_cpu_refresh(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
+{
+	const struct sx_tracked_thread *thread = cpu->thread;
+	bool in_syscall = (thread ? thread->mode : cpu->mode).syscall;
+	int cpu_state = in_syscall ? SX_CPU_SYSCALL : SX_CPU_USER;
+	int thread_state = in_syscall ? SX_THREAD_SYSCALL : SX_THREAD_USER;
+	bool is_known = thread || cpu->mode.is_known || sx_cpu_depth(cpu);
+
+	if (sx_cpu_depth(cpu))
+		cpu_state = cpu->irq_depth ? SX_CPU_IRQ : SX_CPU_SOFTIRQ;
+	else if (thread && !thread->ids.tid)
+		cpu_state = SX_CPU_IDLE;
+	if (sx_cpu_depth(cpu) || cpu->is_between_softirqs)
+		thread_state = SX_THREAD_INTERRUPTED;
+	cpu->change_time = time;
+	if (SX_LIKELY(is_known))
+		sx_track_int(tracker, cpu->ids.state, time, cpu_state);
+	else
+		sx_track_null(tracker, cpu->ids.state, time);
+	if (SX_LIKELY(thread))
+		sx_track_int(tracker, thread->ids.state, time, thread_state);
+}
+
+static void change_mode(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time,
+			int32_t syscall)
+{
+	struct sx_mode mode = { syscall, true };
+
+	sx_cpu_end_handlers(tracker, cpu, time);
+	if (SX_LIKELY(cpu->thread)) {
+		sx_thread_set_mode(tracker, cpu->thread, time, mode);
+		cpu->thread->early_cause = 0;
+	} else {
+		cpu->mode = mode;
+		cpu->mode_since = time;
+	}
+	sx_cpu_refresh(tracker, cpu, time);
+}
+
+SX_HANDLER(sx_on_syscall_entry)
+{
+	change_mode(tracker, cpu, event->ts, binding->name);
+}
+
+SX_HANDLER(sx_on_syscall_exit)
+{
+	struct sx_tracked_thread *thread = cpu->thread;
+
+	/* The call began before the thread was first seen, so it has not yet been in user mode. */
+	if (SX_UNLIKELY(thread && !thread->mode.is_known)) {
+		sx_thread_set_mode(tracker, thread, thread->known_since,
+				   (struct sx_mode){ binding->name });
+		sx_history_amend(tracker->history, thread->ids.state, thread->known_since,
+				 SX_THREAD_USER, SX_THREAD_SYSCALL);
+		sx_history_amend(tracker->history, cpu->ids.state, cpu->switch_time, SX_CPU_USER,
+				 SX_CPU_SYSCALL);
+	}
+	change_mode(tracker, cpu, event->ts, 0);
+}
+
+struct sx_error *sx_kernel_run_times(const struct sx_kernel *kernel, int32_t run_time,
+				     const int64_t *times, size_t count, int64_t *sums)
+{
+	const struct sx_history *details = kernel->details;
+	struct sx_history_cursor cursor = { details, run_time };
+
+	for (size_t i = 0; i < count && run_time != SX_NO_ATTRIBUTE; i++) {
+		int64_t time = SX_MIN(SX_MAX(times[i], details->begin), details->end);
+
+		SX_TRY(sx_history_seek(&cursor, time));
+
+		uint64_t value = cursor.interval.value.integer;
+
+		sums[i] = sx_wrap_add(sums[i],
+				      value / 2 + (value & 1) *
+							  sx_wrap_sub(time, cursor.interval.start));
+	}
+	return NULL;
+}

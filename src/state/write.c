@@ -1,0 +1,210 @@
+/* Writing a history as TSV, or as a table for people. */
+#include <fnmatch.h>
+
+#include "base/escape.h"
+#include "base/nearest.h"
+#include "base/number.h"
+#include "state/query.h"
+
+enum { FLUSH_SIZE = 1 << 16, WIDEST_PATH = 48, DURATION_WIDTH = 10 };
+
+struct row {
+	struct sx_span path; /* terminated */
+	int32_t attribute;
+};
+
+struct writer {
+	const struct sx_history *history;
+	struct sx_state_options options;
+	int fd;
+	SX_VEC(struct row) rows;
+	struct sx_arena paths;
+	struct sx_buf out, cell;
+	const struct row *row;
+	size_t path_width, time_width;
+};
+
+static void writer_fini(struct writer *writer)
+{
+	sx_vec_fini(&writer->rows);
+	sx_arena_fini(&writer->paths);
+	sx_buf_fini(&writer->out);
+	sx_buf_fini(&writer->cell);
+}
+
+static const char *row_path(const struct row *row)
+{
+	return (const char *)row->path.data;
+}
+
+static struct sx_error *list_rows(struct writer *writer)
+{
+	struct sx_buf *path = &writer->cell;
+
+	for (int32_t i = 1; i < sx_attribute_count(writer->history); i++) {
+		path->size = 0;
+		sx_attribute_path(writer->history, i, path);
+
+		const uint8_t *copy =
+			sx_arena_copy(&writer->paths, sx_buf_string(path), path->size);
+
+		if (!copy || path->failed ||
+		    !sx_vec_push(&writer->rows, (struct row){ { copy, path->size }, i }))
+			return sx_error_nomem();
+	}
+	return NULL;
+}
+
+static bool matches(const char *glob, const struct row *row)
+{
+	return !fnmatch(glob, row_path(row), FNM_NOESCAPE);
+}
+
+static struct sx_error *check_glob(const struct writer *writer, const char *glob)
+{
+	struct sx_nearest nearest = { glob };
+
+	sx_vec_each(row, &writer->rows)
+		if (matches(glob, row))
+			return NULL;
+	sx_vec_each(row, &writer->rows)
+		sx_nearest_offer(&nearest, row_path(row));
+	return sx_nearest_advise(&nearest,
+				 sx_error_new(SX_ERR_MISSING, "no attribute matches '%s'", glob));
+}
+
+static struct sx_error *select_rows(struct writer *writer)
+{
+	struct sx_strings globs = writer->options.paths;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < globs.count; i++)
+		SX_TRY(check_glob(writer, globs.items[i]));
+	sx_vec_each(row, &writer->rows) {
+		bool is_wanted = !globs.count;
+
+		for (size_t i = 0; i < globs.count && !is_wanted; i++)
+			is_wanted = matches(globs.items[i], row);
+		if (is_wanted) {
+			writer->rows.items[kept++] = *row;
+			writer->path_width = SX_MAX(writer->path_width, row->path.size);
+		}
+	}
+	writer->rows.count = kept;
+	return NULL;
+}
+
+static int compare_bytes(const void *a, const void *b)
+{
+	return strcmp(row_path(a), row_path(b));
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+	return strverscmp(row_path(a), row_path(b));
+}
+
+static void put_tsv(struct writer *writer, const struct sx_interval *interval)
+{
+	struct sx_span path = writer->row->path;
+	char *at = sx_buf_room(&writer->out, path.size + (size_t)3 * SX_NUMBER_ROOM);
+
+	if (!at)
+		return;
+	at = mempcpy(at, path.data, path.size);
+	*at++ = '\t';
+	at = sx_put_i64(at, interval->start);
+	*at++ = '\t';
+	at = sx_put_i64(at, interval->end);
+	*at++ = '\t';
+	at = stpcpy(at, sx_state_type_name(interval->value.type));
+	*at++ = '\t';
+	writer->out.size = at - writer->out.data;
+	sx_state_append(&writer->out, interval->value);
+}
+
+/* Move the cell to the output, with two spaces after it. */
+static void put_cell(struct writer *writer, size_t width, bool is_right)
+{
+	size_t padding = width - SX_MIN(width, writer->cell.size);
+
+	sx_buf_repeat(&writer->out, ' ', is_right ? padding : 0);
+	sx_buf_put(&writer->out, writer->cell.data, writer->cell.size);
+	sx_buf_repeat(&writer->out, ' ', is_right ? 2 : padding + 2);
+	writer->cell.size = 0;
+}
+
+static void put_text(struct writer *writer, const struct sx_interval *interval)
+{
+	const struct sx_history *history = writer->history;
+	struct sx_state value = interval->value;
+	const char *label =
+		history->label ? history->label(history, writer->row->attribute, value) : NULL;
+
+	sx_escape_terminal(&writer->cell, writer->row->path);
+	put_cell(writer, writer->path_width, false);
+	sx_buf_seconds(&writer->cell, interval->start);
+	put_cell(writer, writer->time_width, true);
+	sx_buf_duration(&writer->cell, sx_wrap_add(sx_wrap_sub(interval->end, interval->start), 1));
+	put_cell(writer, DURATION_WIDTH, true);
+	if (value.type == SX_STATE_STRING)
+		sx_escape_terminal(&writer->out, sx_span_of(value.text));
+	else
+		sx_state_append(&writer->out, value);
+	if (label) {
+		sx_buf_text(&writer->out, " (");
+		sx_buf_text(&writer->out, label);
+		sx_buf_char(&writer->out, ')');
+	}
+}
+
+static struct sx_error *put_interval(const struct sx_interval *interval, void *context)
+{
+	struct writer *writer = context;
+
+	if (!interval->value.type)
+		return NULL;
+	if (writer->options.format == SX_STATE_TSV)
+		put_tsv(writer, interval);
+	else
+		put_text(writer, interval);
+	sx_buf_char(&writer->out, '\n');
+	return writer->out.size < FLUSH_SIZE ? NULL :
+					       sx_buf_flush(&writer->out, writer->fd, "the output");
+}
+
+static void put_heading(struct writer *writer)
+{
+	writer->cell.size = 0;
+	sx_buf_seconds(&writer->cell, writer->history->end);
+	writer->time_width = writer->cell.size;
+	writer->cell.size = 0;
+	writer->path_width = SX_MIN(SX_MAX(writer->path_width, strlen("ATTRIBUTE")), WIDEST_PATH);
+	sx_buf_printf(&writer->out, "%-*s  %*s  %*s  VALUE\n", (int)writer->path_width, "ATTRIBUTE",
+		      (int)writer->time_width, "START", DURATION_WIDTH, "DURATION");
+}
+
+struct sx_error *sx_history_write(const struct sx_history *history,
+				  const struct sx_state_options *options, int fd)
+{
+	SX_AUTO(writer_fini) struct writer writer = { history, .fd = fd };
+
+	sx_options_copy(&writer.options, sizeof(writer.options), options);
+
+	int64_t begin = writer.options.has_begin ? writer.options.begin : INT64_MIN;
+	int64_t end = writer.options.has_end ? writer.options.end : INT64_MAX;
+	bool is_tsv = writer.options.format == SX_STATE_TSV;
+
+	SX_TRY(sx_history_check_times(history, begin, end));
+	SX_TRY(list_rows(&writer));
+	SX_TRY(select_rows(&writer));
+	sx_vec_sort(&writer.rows, is_tsv ? compare_bytes : compare_numbers);
+	if (!is_tsv)
+		put_heading(&writer);
+	sx_vec_each(row, &writer.rows) {
+		writer.row = row;
+		SX_TRY(sx_history_query(history, row->attribute, begin, end, 0, put_interval,
+					&writer));
+	}
+	return writer.cell.failed ? sx_error_nomem() : sx_buf_flush(&writer.out, fd, "the output");
+}
