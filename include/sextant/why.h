@@ -14,8 +14,8 @@ struct sx_why_options {
 	bool all; /* for text: list even the smallest parts */
 };
 
-/** Write the explanation to @fd, as a tree for people or as JSON. */
-SX_API struct sx_error *sx_why_write(struct sx_trace *trace, const struct sx_why_options *options,
-				     int fd);
+/** The explanation, as a tree for people or as JSON. The caller frees *@out with free(). */
+SX_API struct sx_error *sx_why(struct sx_trace *trace, const struct sx_why_options *options,
+			       char **out);
 
 #endif

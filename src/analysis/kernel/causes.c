@@ -5,7 +5,7 @@
 #include "state/query.h"
 
 /* A packed cause has, from its lowest bit up: kind + 1, operation, CPU, id. */
-enum { OPERATION_SHIFT = 3, CPU_SHIFT = 5, ID_SHIFT = 18 };
+enum { OPERATION_SHIFT = 3, CPU_SHIFT = 6, ID_SHIFT = 19 };
 _Static_assert(SX_MAX_CPUS <= 1 << (ID_SHIFT - CPU_SHIFT), "a CPU must fit a packed cause");
 
 /* In a tracepoint's common_flags. */
@@ -14,15 +14,33 @@ enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10 };
 /* With no handler to bound it, a disk's completion explains wake-ups for this long. */
 enum { DISK_WINDOW_NS = 1000000 };
 
-/* With LTTng's rwbs bits for each. A write may ask for a flush as well, so it comes first. */
-static const struct {
-	const char *name;
-	int64_t mask;
-} operations[] = { {}, { "write", 1 }, { "read", 4 | 8 }, { "flush", 256 | 1024 } };
+enum operation { NONE, WRITE, READ, FLUSH, PACKET, FORK };
+
+static const char *const operation_names[FORK + 1] = {
+	[WRITE] = "write",
+	[READ] = "read",
+	[FLUSH] = "flush",
+	[PACKET] = "packet",
+};
+
+/* From LTTng's rwbs bits. A write may ask for a flush as well, so it comes first. */
+static enum operation disk_operation(int64_t rwbs)
+{
+	if (rwbs & 1)
+		return WRITE;
+	if (rwbs & (4 | 8))
+		return READ;
+	return rwbs & (256 | 1024) ? FLUSH : NONE;
+}
 
 int64_t sx_cause_pack(enum sx_cause_kind kind, int32_t cpu, int32_t id)
 {
 	return (kind + 1) | (int64_t)cpu << CPU_SHIFT | (int64_t)(uint32_t)id << ID_SHIFT;
+}
+
+int64_t sx_cause_fork(int32_t cpu, int32_t parent)
+{
+	return sx_cause_pack(SX_CAUSE_THREAD, cpu, parent) | FORK << OPERATION_SHIFT;
 }
 
 struct sx_cause sx_kernel_cause(const struct sx_kernel *kernel, struct sx_state value)
@@ -31,11 +49,13 @@ struct sx_cause sx_kernel_cause(const struct sx_kernel *kernel, struct sx_state 
 		return (struct sx_cause){ SX_CAUSE_UNKNOWN, -1, -1 };
 
 	int32_t id = value.integer >> ID_SHIFT;
+	enum operation operation = (value.integer & ((1 << CPU_SHIFT) - 1)) >> OPERATION_SHIFT;
 	struct sx_cause cause = {
 		.kind = (value.integer & ((1 << OPERATION_SHIFT) - 1)) - 1,
 		.cpu = (value.integer & ((1 << ID_SHIFT) - 1)) >> CPU_SHIFT,
 		.tid = -1,
-		.operation = operations[value.integer >> OPERATION_SHIFT & 3].name,
+		.operation = operation_names[operation],
+		.is_fork = operation == FORK,
 	};
 
 	if (cause.kind == SX_CAUSE_THREAD)
@@ -58,7 +78,6 @@ static void name_disk(struct sx_tracker *tracker, uint32_t device, struct sx_spa
 static int64_t disk_cause(struct sx_tracker *tracker, const struct sx_tracked_cpu *cpu)
 {
 	uint32_t device = cpu->disk_device;
-	int64_t operation;
 
 	if (!sx_map_find(&tracker->disks, device)) {
 		char name[24];
@@ -66,14 +85,11 @@ static int64_t disk_cause(struct sx_tracker *tracker, const struct sx_tracked_cp
 		snprintf(name, sizeof(name), "%u,%u", device >> 20, device & 0xfffff);
 		name_disk(tracker, device, sx_span_of(name));
 	}
-	for (operation = 1; operation < (int64_t)SX_COUNT(operations); operation++)
-		if (cpu->disk_flags & operations[operation].mask)
-			break;
 
 	const uint64_t *id = sx_map_find(&tracker->disks, device);
 
 	return sx_cause_pack(SX_CAUSE_DISK, cpu->number, id ? *id : 0) |
-	       operation % (int64_t)SX_COUNT(operations) << OPERATION_SHIFT;
+	       disk_operation(cpu->disk_flags) << OPERATION_SHIFT;
 }
 
 int64_t sx_cause_of(struct sx_tracker *tracker, const struct sx_tracked_cpu *cpu,
@@ -95,6 +111,10 @@ int64_t sx_cause_of(struct sx_tracker *tracker, const struct sx_tracked_cpu *cpu
 	    (handler ||
 	     ((flags || !tid) && sx_wrap_sub(event->ts, cpu->disk_time) < DISK_WINDOW_NS)))
 		return disk_cause(tracker, cpu);
+	if (cpu->sender && handler == cpu->softirq && handler && handler->number == SX_NET_RX &&
+	    !(flags & FLAG_HARDIRQ))
+		return sx_cause_pack(SX_CAUSE_THREAD, cpu->number, cpu->sender) |
+		       PACKET << OPERATION_SHIFT;
 	if (handler && (cpu->irq_depth || !(flags & FLAG_HARDIRQ)))
 		return handler->cause;
 	if (flags)
@@ -114,6 +134,14 @@ SX_HANDLER(sx_on_timer_entry)
 SX_HANDLER(sx_on_timer_exit)
 {
 	cpu->timer_level = 0;
+}
+
+/* A packet for this machine is received by a softirq that runs as soon as its sender allows. */
+SX_HANDLER(sx_on_send)
+{
+	if (cpu->thread && !sx_cpu_depth(cpu) &&
+	    sx_span_is(sx_field_text(event, binding->fields[0]), "lo"))
+		cpu->sender = cpu->thread->ids.tid;
 }
 
 SX_HANDLER(sx_on_disk_complete)

@@ -199,8 +199,13 @@ static struct sx_handler *softirq_of(struct sx_tracker *tracker, struct sx_track
 {
 	int32_t vector = sx_field_int(event, binding->fields[0]);
 
-	return handler_of(tracker, cpu, true, sx_history_number(tracker->history, vector),
-			  sx_softirq_name(vector));
+	struct sx_handler *handler =
+		handler_of(tracker, cpu, true, sx_history_number(tracker->history, vector),
+			   sx_softirq_name(vector));
+
+	if (handler)
+		handler->number = vector;
+	return handler;
 }
 
 static void end_softirq(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
@@ -235,6 +240,8 @@ SX_HANDLER(sx_on_softirq_exit)
 {
 	if (!cpu->is_context_known)
 		backdate(tracker, cpu, SX_CPU_SOFTIRQ);
+	if (cpu->softirq && cpu->softirq->number == SX_NET_RX)
+		cpu->sender = 0;
 	end_softirq(tracker, cpu, event->ts);
 	cpu->is_context_known = true;
 	/* The kernel goes straight on to those that are raised. */
@@ -249,7 +256,7 @@ void sx_cpu_end_handlers(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 		sx_track_detail(tracker, cpu->ids.handler, time, -1);
 		cpu->is_between_softirqs = false;
 	}
-	cpu->timer_level = cpu->disk_level = 0;
+	cpu->timer_level = cpu->disk_level = cpu->sender = 0;
 	cpu->is_context_known = true;
 }
 

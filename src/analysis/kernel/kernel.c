@@ -3,6 +3,8 @@
 #include "kernel/needs.h"
 #include "model/scan.h"
 
+const struct sx_kernel_cpu sx_unseen_cpu = { -1, -1, -1, -1, -1, -1, -1, -1, -1 };
+
 void sx_track(struct sx_history *history, int32_t attribute, int64_t time, struct sx_state value)
 {
 	sx_history_set(history, attribute, time, value);
@@ -83,14 +85,12 @@ static struct sx_error *track_chunk(void *context, const struct sx_chunk *chunk)
 static struct sx_error *publish(struct sx_tracker *tracker, int64_t end)
 {
 	struct sx_kernel *kernel = tracker->kernel;
-	struct sx_kernel_cpu unseen;
 
-	memset(&unseen, SX_NO_ATTRIBUTE, sizeof(unseen));
 	sx_vec_each(thread, &tracker->threads)
 		if (!sx_vec_push(&kernel->threads, (*thread)->ids))
 			return sx_error_nomem();
 	sx_vec_each(cpu, &tracker->cpus)
-		if (!sx_vec_push(&kernel->cpus, *cpu ? (*cpu)->ids : unseen))
+		if (!sx_vec_push(&kernel->cpus, *cpu ? (*cpu)->ids : sx_unseen_cpu))
 			return sx_error_nomem();
 	kernel->has_syscalls = tracker->groups_seen & SX_GROUP_SYSCALL;
 	kernel->has_irqs = tracker->groups_seen & SX_GROUP_IRQ;

@@ -4,8 +4,11 @@
  */
 #pragma once
 
+#include "model/softirq_names.h"
 #include "model/trace.h"
 #include "state/history.h"
+
+enum { SX_COMM_LENGTH = 15 };
 
 /* The values of Threads/TID. */
 enum sx_thread_state {
@@ -48,6 +51,8 @@ struct sx_kernel_cpu {
 	int32_t sector; /* of the disk request that it last completed */
 };
 
+extern const struct sx_kernel_cpu sx_unseen_cpu;
+
 /* A stretch in which the tracer lost events. */
 struct sx_kernel_gap {
 	int64_t begin, end;
@@ -84,8 +89,6 @@ const struct sx_kernel_thread *sx_kernel_thread(const struct sx_kernel *kernel, 
 
 /* "blocked", "waiting for CPU" and so on. */
 const char *sx_thread_state_name(enum sx_thread_state state);
-/* "NET_RX" for 3; NULL if Linux has no such vector. */
-const char *sx_softirq_name(int64_t vector);
 
 /* What woke a thread, or interrupted it. */
 struct sx_cause {
@@ -100,7 +103,9 @@ struct sx_cause {
 	int32_t cpu; /* where it ran; -1: unknown */
 	int32_t tid; /* of a thread; else -1 */
 	const char *name; /* of anything else, such as "24/virtio0", "NET_RX" or "vda"; or NULL */
-	const char *operation; /* of a disk request: "read", "write" or "flush"; or NULL */
+	/* A disk's "read", "write" or "flush"; "packet" if a thread sent one; or NULL. */
+	const char *operation;
+	bool is_fork; /* the thread made the other one */
 };
 
 /* The cause that a value of sx_kernel_thread.cause stands for. */

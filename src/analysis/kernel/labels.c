@@ -13,14 +13,6 @@ const char *sx_thread_state_name(enum sx_thread_state state)
 	return LOOK_UP(names, state);
 }
 
-const char *sx_softirq_name(int64_t vector)
-{
-	static const char *const names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
-					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
-
-	return LOOK_UP(names, vector);
-}
-
 static bool is_named(const struct sx_history *history, int32_t attribute, const char *name)
 {
 	return !strcmp(sx_attribute_name(history, attribute), name);

@@ -1,8 +1,6 @@
 /* The births, names and deaths of threads, and the state dump's list of those that were there. */
 #include "analysis/kernel/tracker.h"
 
-enum { COMM_LENGTH = 15 };
-
 static struct sx_tracked_thread *bound_thread(struct sx_tracker *tracker,
 					      const struct sx_tracked_cpu *cpu,
 					      const struct sx_event *event,
@@ -76,8 +74,7 @@ SX_HANDLER(sx_on_fork)
 	sx_thread_set_mode(tracker, child, event->ts, parent->mode);
 	sx_track_int(tracker, child->ids.queue, event->ts, cpu->number);
 	child->is_forked = true;
-	sx_thread_wake(tracker, child, event->ts,
-		       sx_cause_pack(SX_CAUSE_THREAD, cpu->number, parent->ids.tid));
+	sx_thread_wake(tracker, child, event->ts, sx_cause_fork(cpu->number, parent->ids.tid));
 }
 
 /* A thread that is not its process's leader goes on under the leader's id. */
@@ -112,7 +109,7 @@ SX_HANDLER(sx_on_exec)
 	if (start < path.size)
 		set_name(tracker, thread, event->ts,
 			 (struct sx_span){ path.data + start,
-					   SX_MIN(path.size - start, COMM_LENGTH) });
+					   SX_MIN(path.size - start, SX_COMM_LENGTH) });
 }
 
 SX_HANDLER(sx_on_rename)

@@ -12,7 +12,7 @@ void sx_thread_forget(struct sx_tracker *tracker, struct sx_tracked_thread *thre
 	sx_track_null(tracker, thread->ids.queue, time);
 	sx_track_detail(tracker, thread->ids.cause, time, -1);
 	thread->early_cause = 0;
-	thread->is_known = thread->is_forked = false;
+	thread->is_known = thread->is_forked = thread->is_queue_stale = false;
 }
 
 void sx_cpu_forget(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)

@@ -45,6 +45,7 @@ static const struct rule {
 	{ "timer_hrtimer_expire_exit", sx_on_timer_exit, SX_GROUP_TIMER },
 	{ "timer_expire_entry", sx_on_timer_entry, SX_GROUP_TIMER },
 	{ "timer_expire_exit", sx_on_timer_exit, SX_GROUP_TIMER },
+	{ "net_dev_queue", sx_on_send, SX_GROUP_NET, { "$name" } },
 	{ "block_rq_complete", sx_on_disk_complete, SX_GROUP_DISK, { "dev", "?sector", "?rwbs" } },
 	{ "lttng_statedump_block_device", sx_on_dump_disk, SX_GROUP_DISK, { "dev", "$diskname" } },
 	/* clang-format on */

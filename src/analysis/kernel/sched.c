@@ -119,6 +119,8 @@ SX_HANDLER(sx_on_switch)
 
 	if (SX_UNLIKELY(thread->early_cause))
 		settle_early_wakeup(tracker, thread);
+	if (thread->is_queue_stale)
+		sx_history_update(tracker->history, thread->ids.queue, sx_state_int(cpu->number));
 	sx_cpu_end_handlers(tracker, cpu, event->ts);
 	sx_cpu_enter(tracker, cpu, thread, event->ts);
 	describe(tracker, thread, event, binding->fields + NEXT);
@@ -142,8 +144,10 @@ static void wake(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	if (SX_UNLIKELY(!thread->ids.name))
 		sx_thread_rename(tracker, thread, event, binding->fields[COMM]);
 	set_prio(tracker, thread, event, binding->fields[PRIO]);
-	if (target >= 0 && !thread->cpu)
+	if (target >= 0 && !thread->cpu) {
 		sx_track_int(tracker, thread->ids.queue, event->ts, target);
+		thread->is_queue_stale = !is_end;
+	}
 	if (thread->cpu) {
 		thread->early_cause = ends_early ? 0 : sx_cause_of(tracker, cpu, event);
 		thread->is_early_done = is_end;
@@ -177,6 +181,7 @@ SX_HANDLER(sx_on_migrate)
 
 	if (thread->cpu)
 		return;
+	thread->is_queue_stale = false;
 	sx_track_int(tracker, thread->ids.queue, event->ts,
 		     sx_field_int(event, binding->fields[1]));
 	if (state == SX_THREAD_BLOCKED && thread->early_cause && !thread->is_early_done)

@@ -132,6 +132,7 @@ void sx_cpu_enter(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	}
 	thread->cpu = cpu;
 	thread->early_cause = 0;
+	thread->is_queue_stale = false;
 	cpu->thread = thread;
 	cpu->switch_time = time;
 	sx_thread_know(tracker, thread, time);

@@ -5,7 +5,7 @@
 
 struct sx_tracker;
 
-enum { SX_RULE_FIELDS = 7, SX_MAX_NESTED_IRQS = 16 };
+enum { SX_RULE_FIELDS = 7, SX_MAX_NESTED_IRQS = 16, SX_NET_RX = 3 };
 
 /* The kinds of event that one tracer supplies together. */
 enum sx_event_group {
@@ -15,6 +15,7 @@ enum sx_event_group {
 	SX_GROUP_TIMER = 8,
 	SX_GROUP_DISK = 16,
 	SX_GROUP_POWER = 32,
+	SX_GROUP_NET = 64,
 };
 
 /* In a system call or not. It is unknown until an entry or exit is seen, and after a loss. */
@@ -31,6 +32,7 @@ struct sx_tracked_thread {
 	int64_t known_since; /* if @is_known */
 	int64_t early_cause; /* of a wake-up that came while it still ran; 0: none */
 	bool is_early_done; /* that wake-up was a sched_wakeup, so none will follow it */
+	bool is_queue_stale; /* it is from sched_waking, which comes before a CPU is chosen */
 	bool is_listed; /* in sx_tracker.known */
 	bool is_known, is_forked, is_dead;
 };
@@ -61,6 +63,7 @@ struct sx_tracked_cpu {
 	unsigned timer_level; /* 0, or 1 + sx_cpu_depth() when a timer began to run */
 	unsigned disk_level; /* the same for the last completion of a disk request */
 	int64_t disk_time, disk_device, disk_flags;
+	int32_t sender; /* the thread whose packet waits for NET_RX here, or 0 */
 };
 
 /* A class's handler, with the fields that its rule lists. One that the class lacks is NULL. */
@@ -216,11 +219,13 @@ SX_HANDLER(sx_on_idle);
 /* causes.c */
 /* A cause as a positive number. @id is a thread, or a name in the details; 0 is no name. */
 int64_t sx_cause_pack(enum sx_cause_kind kind, int32_t cpu, int32_t id);
+int64_t sx_cause_fork(int32_t cpu, int32_t parent);
 /* What the CPU is running as @event happens. */
 int64_t sx_cause_of(struct sx_tracker *tracker, const struct sx_tracked_cpu *cpu,
 		    const struct sx_event *event);
 SX_HANDLER(sx_on_timer_entry);
 SX_HANDLER(sx_on_timer_exit);
+SX_HANDLER(sx_on_send);
 SX_HANDLER(sx_on_disk_complete);
 SX_HANDLER(sx_on_dump_disk);
 
