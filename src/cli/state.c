@@ -2,15 +2,6 @@
 
 #include "cli.h"
 
-#pragma weak sx_xml_open
-#pragma weak sx_xml_close
-#pragma weak sx_xml_run
-#pragma weak sx_xml_history
-#pragma weak sx_xml_warnings
-#pragma weak sx_xml_result_close
-#pragma weak sx_xml_write_view
-#pragma weak sx_xml_write_segments
-
 static struct sx_error *check_options(const struct cli *cli)
 {
 	static const char *const need_xml[] = { "analysis", "segments", "view" };

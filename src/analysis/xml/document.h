@@ -10,6 +10,8 @@
 
 enum {
 	XML_MAX_BYTES = 16 << 20,
+	XML_MAX_PARTS = 256, /* analyses and views */
+	XML_MAX_LEVELS = 16, /* of a call stack */
 	XML_MAX_DEPTH = 128, /* of elements, also once locations are expanded */
 	XML_MAX_EXPANSION = 100000, /* elements in one value or location, once expanded */
 };
@@ -78,7 +80,8 @@ enum xml_kind {
 	XML_CALL_STACK,
 	XML_GROUP,
 	XML_LEVEL,
-	XML_OWNER,
+	XML_THREAD,
+	XML_HOST,
 	XML_KIND_COUNT,
 };
 
@@ -118,7 +121,7 @@ struct xml_node {
 
 	/* What linking adds. */
 	enum xml_source source;
-	const char *text; /* a value, with $NAME replaced */
+	const char *text; /* a value, with $NAME replaced; a valid colour */
 	int64_t number, last; /* a number, a duration, or the ends of a time range */
 	/* The location, state or analysis that it names; for an <fsm>, its first state. */
 	const struct xml_node *target;
@@ -156,6 +159,20 @@ static inline struct xml_node *sx_xml_child(const struct xml_node *node, enum xm
 {
 	return node ? sx_xml_first(node->children, kind) : NULL;
 }
+
+/* The element after @at in the file if it is within @top, else NULL. */
+static inline const struct xml_node *sx_xml_walk(const struct xml_node *top,
+						 const struct xml_node *at)
+{
+	if (at->children)
+		return at->children;
+	while (at != top && !at->next)
+		at = at->parent;
+	return at == top ? NULL : at->next;
+}
+
+#define xml_each_within(node, top) \
+	for (const struct xml_node *node = (top); node; node = sx_xml_walk(top, node))
 
 size_t sx_xml_count(const struct xml_node *node, enum xml_kind kind);
 /* The attribute's value; NULL if it is absent or empty, or if @node is NULL. */

@@ -21,6 +21,7 @@ struct sx_xml_shape {
 /* A state provider, a pattern or a call stack. */
 struct sx_xml_analysis {
 	const char *id, *label;
+	const struct xml_node *node;
 	struct sx_history *history;
 	bool owns_history; /* a call stack borrows that of the analysis under it */
 	bool has_segments; /* it is of a kind that makes them, even if there are none */
@@ -58,10 +59,12 @@ struct sx_xml_view {
 };
 
 struct sx_xml_result {
+	struct sx_trace *trace;
 	SX_VEC(struct sx_xml_analysis) analyses;
 	SX_VEC(struct sx_xml_view) views;
 	SX_VEC(const char *) warnings;
 	SX_VEC(struct sx_history *) extra_histories; /* that only views use */
+	struct sx_history *kernel; /* if a view shows the kernel's states */
 	struct sx_arena arena;
 };
 
