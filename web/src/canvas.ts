@@ -1,0 +1,99 @@
+// What all canvases share: the theme's colours, sharp pixels, and a few shapes.
+import type { Annotation } from "./protocol";
+import { redraw } from "./state";
+import type { Range, Scale } from "./time";
+
+export type Context = CanvasRenderingContext2D;
+
+export const FONT = "11px system-ui, sans-serif";
+export const theme = { back: "", text: "", faint: "", line: "", accent: "", chart: "", alarm: "" };
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+export function applyTheme(): void {
+  const root = document.documentElement;
+  root.dataset.theme = localStorage.getItem("theme") ?? (prefersDark.matches ? "dark" : "light");
+  const style = getComputedStyle(root);
+  for (const name of Object.keys(theme) as (keyof typeof theme)[]) {
+    theme[name] = style.getPropertyValue(`--${name}`).trim();
+  }
+  redraw();
+}
+
+export function switchTheme(): void {
+  const isDark = document.documentElement.dataset.theme === "dark";
+  localStorage.setItem("theme", isDark ? "light" : "dark");
+  applyTheme();
+}
+
+prefersDark.onchange = applyTheme;
+
+/** Clear a canvas, and give a context that counts in CSS pixels. */
+export function prepare(canvas: HTMLCanvasElement): Context {
+  const width = Math.round(canvas.clientWidth * devicePixelRatio);
+  const height = Math.round(canvas.clientHeight * devicePixelRatio);
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d") as Context;
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width / devicePixelRatio + 1, height / devicePixelRatio + 1);
+  context.imageSmoothingEnabled = false;
+  context.font = FONT;
+  context.textBaseline = "middle";
+  return context;
+}
+
+export function box(
+  context: Context,
+  colour: string,
+  alpha: number,
+  x: number,
+  y: number,
+  w: number,
+  h: number,
+): void {
+  context.fillStyle = colour;
+  context.globalAlpha = alpha;
+  context.fillRect(x, y, w, h);
+  context.globalAlpha = 1;
+}
+
+/** Shade a range, with a line at each end. */
+export function band(
+  context: Context,
+  scale: Scale,
+  range: Range,
+  colour: string,
+  height: number,
+): void {
+  const left = Math.floor(scale.near(range.start)),
+    right = Math.floor(scale.near(range.end));
+  box(context, colour, 0.1, left, 0, right - left, height);
+  for (const x of new Set([left, right])) box(context, colour, 0.9, x, 0, 1, height);
+}
+
+export const extent = (mark: Annotation): Range => ({
+  start: mark.time,
+  end: mark.time + mark.duration,
+});
+
+/** Values as steps that fill a rectangle from below. */
+export function area(
+  context: Context,
+  values: number[],
+  low: number,
+  high: number,
+  [x, y, width, height]: number[],
+  colour: string,
+): void {
+  const step = width / values.length,
+    zero = y + (height * high) / (high - low || 1);
+  context.fillStyle = colour;
+  for (let from = 0, to = 1; from < values.length; from = to++) {
+    while (values[to] === values[from]) to++;
+    const size = (values[from] / (high - low || 1)) * height;
+    const shown = Math.sign(size) * Math.max(1, Math.round(Math.abs(size)));
+    const left = Math.floor(x + from * step),
+      right = Math.floor(x + to * step);
+    if (shown) context.fillRect(left, Math.round(zero) - shown, Math.max(1, right - left), shown);
+  }
+}

@@ -1,0 +1,70 @@
+// The strip with the events of the whole trace, on which the view is a window.
+import { area, band, box, extent, prepare, theme } from "./canvas";
+import { choice, isFiltered } from "./choice";
+import { byId, drag } from "./dom";
+import { losses } from "./losses";
+import { HISTOGRAM, over, type Series } from "./protocol";
+import { model, Query, selection, setView, status, view, whole } from "./state";
+import { between, clamp, middle, Scale, shift, span } from "./time";
+
+const COLUMN_PIXELS = 2,
+  GRIP_PIXELS = 4;
+const canvas = byId<HTMLCanvasElement>("overview");
+const all = new Query<number[]>(),
+  some = new Query<number[]>();
+
+function counts(query: Query<number[]>, events: object): number[] {
+  const columns = Math.max(1, Math.floor(canvas.clientWidth / COLUMN_PIXELS));
+  const question = { ...over(whole(), columns), ...events, requested_items: [0], compact: true };
+  return (
+    query.want(
+      question,
+      async () =>
+        (await model<{ series: Series[] }>(`XY/${HISTOGRAM}/xy`, question)).series[0].yValues,
+    ) ?? []
+  );
+}
+
+export function renderOverview(): void {
+  const context = prepare(canvas),
+    scale = new Scale(whole(), canvas.clientWidth);
+  const height = canvas.clientHeight,
+    events = choice(),
+    selected = selection();
+  const plot = (values: number[], colour: string): void =>
+    area(context, values, 0, Math.max(...values), [0, 4, scale.width, height - 4], colour);
+  if (status.hasTable) plot(counts(all, {}), isFiltered() ? theme.line : theme.chart);
+  if (events && isFiltered()) plot(counts(some, events), theme.accent);
+
+  const left = Math.floor(scale.x(view().start)),
+    right = Math.max(scale.x(view().end), left + 2);
+  box(context, theme.back, 0.65, 0, 0, left, height);
+  box(context, theme.back, 0.65, right, 0, scale.width - right, height);
+  for (const loss of losses.inTrace(Math.max(1, canvas.width))) {
+    band(context, scale, extent(loss), theme.alarm, height);
+  }
+  if (selected) band(context, scale, selected, theme.accent, height);
+  context.strokeStyle = theme.text;
+  if (span(view()) < span(whole()))
+    context.strokeRect(left + 0.5, 0.5, right - left - 1, height - 1);
+}
+
+/** Dragging the window moves it, dragging elsewhere draws a new one, and a click centres it. */
+canvas.onpointerdown = (down) => {
+  const { left, width } = canvas.getBoundingClientRect(),
+    scale = new Scale(whole(), width);
+  const timeAt = (event: PointerEvent): bigint => scale.time(clamp(event.clientX - left, 0, width));
+  const before = view(),
+    anchor = timeAt(down),
+    x = down.clientX - left;
+  const isMove =
+    span(before) < span(whole()) &&
+    x > scale.x(before.start) - GRIP_PIXELS &&
+    x < scale.x(before.end) + GRIP_PIXELS;
+  drag(
+    down,
+    (event) =>
+      setView(isMove ? shift(before, timeAt(event) - anchor) : between(anchor, timeAt(event))),
+    (hasMoved) => hasMoved || setView(shift(before, anchor - middle(before))),
+  );
+};

@@ -1,0 +1,155 @@
+// The timeline's canvas: states and curves, with marks, arrows and the critical path over them.
+import { area, band, box, extent, prepare, theme, type Context } from "./canvas";
+import { byId } from "./dom";
+import { laneOf, pinnedHeight, visibleLanes, yOf, type Lane } from "./layout";
+import { losses } from "./losses";
+import { explanation, type Explanation } from "./path";
+import { ticks } from "./ruler";
+import { sections, threadRow, type Row, type Section } from "./sections";
+import { selection, state, view } from "./state";
+import { clamp, quantity, Scale } from "./time";
+
+export const canvas = byId<HTMLCanvasElement>("plot");
+export const plotScale = (): Scale => new Scale(view(), canvas.clientWidth);
+
+/** Rows this near to the screen are fetched too, so that scrolling shows no blanks. */
+const MARGIN = 120;
+
+function paintCurve(context: Context, scale: Scale, row: Row, y: number, height: number): void {
+  if (!row.curve) return;
+  const { range, values, unit } = row.curve,
+    left = scale.x(range.start);
+  const low = Math.min(0, ...values),
+    high = Math.max(unit === "%" ? 100 : 0, ...values);
+  area(
+    context,
+    values,
+    low,
+    high,
+    [left, y + 3, scale.x(range.end) - left, height - 4],
+    theme.chart,
+  );
+  box(context, theme.line, 1, 0, y + height - 1, scale.width, 1);
+  const text = quantity(high, unit);
+  box(context, theme.back, 0.75, 0, y + 2, context.measureText(text).width + 8, 14);
+  context.fillStyle = theme.faint;
+  context.fillText(text, 4, y + 9.5);
+}
+
+function paintLanes(context: Context, scale: Scale, lanes: Lane[]): void {
+  for (const lane of lanes) {
+    const { row, height } = lane,
+      y = yOf(lane);
+    if (!row) continue;
+    if (row.key === state.row) box(context, theme.accent, 0.16, 0, y, scale.width, height);
+    row.strip?.paint(context, scale, y + 1, height - 2);
+    paintCurve(context, scale, row, y, height);
+  }
+}
+
+/** The lane of an entry, if it is on the screen or scrolled away. */
+const entryLane = (section: Section, id: number): Lane | undefined =>
+  laneOf(section.content.value?.rows.get(id));
+
+function paintMarks(context: Context, scale: Scale, section: Section, isPinned: boolean): void {
+  context.beginPath();
+  for (const mark of section.marks.value ?? []) {
+    const lane = entryLane(section, mark.entryId);
+    if (lane?.isPinned !== isPinned) continue;
+    const x = scale.near(mark.time),
+      y = yOf(lane) + lane.height - 1;
+    context.moveTo(x - 2.5, y);
+    context.lineTo(x + 2.5, y);
+    context.lineTo(x, y - 4);
+  }
+  context.fillStyle = theme.text;
+  context.fill();
+}
+
+/** The middle of a lane. One that has scrolled under the pinned lanes is at their edge. */
+const centre = (lane: Lane): number =>
+  Math.max(yOf(lane) + lane.height / 2, lane.isPinned ? 0 : pinnedHeight());
+
+function paintArrows(context: Context, scale: Scale, section: Section): void {
+  context.fillStyle = context.strokeStyle = theme.text;
+  context.lineWidth = 1;
+  for (const arrow of section.arrows.value ?? []) {
+    const source = entryLane(section, arrow.sourceId),
+      target = entryLane(section, arrow.targetId);
+    if (!source || !target || centre(source) === centre(target)) continue;
+    const x = Math.floor(scale.near(arrow.start)) + 0.5,
+      to = centre(target);
+    const from = clamp(centre(source), -9, canvas.clientHeight + 9),
+      back = Math.sign(from - to) * 6;
+    context.globalAlpha = 0.55;
+    context.stroke(new Path2D(`M${x} ${from}V${to + back}`));
+    context.globalAlpha = 0.9;
+    context.fill(new Path2D(`M${x} ${to}l3 ${back}h-6zM${x - 1.5} ${from - 1.5}h3v3h-3z`));
+  }
+  context.globalAlpha = 1;
+}
+
+/** The path's states keep their colours, the rest of those rows fade, and a line joins them. */
+function paintPath(context: Context, scale: Scale, { path }: Explanation): void {
+  const line = new Path2D(),
+    veil = new Path2D(),
+    clear = new Map<Lane, number>();
+  let isDown = false;
+  for (const segment of path) {
+    const lane = laneOf(threadRow(segment.tid));
+    if (!lane?.isPinned) {
+      isDown = false;
+      continue;
+    }
+    const left = Math.round(scale.near(segment.begin_ns)),
+      y = lane.top + lane.height - 1;
+    const right = Math.round(scale.near(segment.end_ns)),
+      from = clear.get(lane) ?? 0;
+    if (left > from) veil.rect(from, lane.top, left - from, lane.height);
+    clear.set(lane, right);
+    line[isDown ? "lineTo" : "moveTo"](left, y);
+    line.lineTo(right, y);
+    isDown = true;
+  }
+  for (const [lane, from] of clear) veil.rect(from, lane.top, scale.width + 50 - from, lane.height);
+  Object.assign(context, { fillStyle: theme.back, strokeStyle: theme.alarm, lineWidth: 2 });
+  context.globalAlpha = 0.7;
+  context.fill(veil);
+  context.globalAlpha = 1;
+  context.stroke(line);
+}
+
+export function renderPlot(): void {
+  const context = prepare(canvas),
+    scale = plotScale(),
+    height = canvas.clientHeight;
+  const near = visibleLanes(MARGIN),
+    shown = sections.filter((section) => section.isShown);
+  const columns = Math.max(1, canvas.width),
+    path = explanation(),
+    selected = selection();
+  for (const section of sections) {
+    const rows = near.flatMap(({ row }) =>
+      row?.section === section && row.entry.hasData ? [row] : [],
+    );
+    if (rows.length) section.sample([...new Set(rows)], scale.range, columns);
+  }
+  for (const isPinned of [false, true]) {
+    const bottom = isPinned ? pinnedHeight() : height;
+    box(context, theme.back, 1, 0, 0, scale.width + 1, bottom);
+    for (const time of ticks(scale).times) {
+      box(context, theme.line, 0.6, Math.floor(scale.x(time)), 0, 1, bottom);
+    }
+    paintLanes(
+      context,
+      scale,
+      visibleLanes().filter((lane) => lane.isPinned === isPinned),
+    );
+    for (const section of shown) paintMarks(context, scale, section, isPinned);
+  }
+  if (path) paintPath(context, scale, path);
+  else if (state.arrows) for (const section of shown) paintArrows(context, scale, section);
+  for (const loss of losses.inView(columns))
+    band(context, scale, extent(loss), theme.alarm, height);
+  if (selected) band(context, scale, selected, theme.accent, height);
+}
