@@ -2,6 +2,7 @@
 #include "read/ftrace/dat.h"
 
 #include "read/ftrace/calls.h"
+#include "read/ftrace/text.h"
 
 static bool dat_probe(const struct sx_input *input)
 {
@@ -84,6 +85,24 @@ static void dat_close(struct sx_source *source)
 	sx_file_close(&dat->latency);
 }
 
+/* A latency tracer's file holds the kernel's text, so the reader of text takes over. */
+static struct sx_error *open_latency(struct sx_dat *dat, const struct sx_input *input)
+{
+	struct sx_source *source = dat->source;
+	struct sx_file text = dat->latency;
+
+	dat->latency = (struct sx_file){};
+	dat_close(source);
+	for (struct sx_resolver *kallsyms; (kallsyms = source->resolvers);
+	     kallsyms->close(kallsyms))
+		source->resolvers = kallsyms->next;
+	sx_tracepoints_close(SX_MOVE(source->tracepoints));
+	sx_file_close(&source->file);
+	source->file = text;
+	source->reader = &sx_trace_text_reader;
+	return source->reader->open(source, input);
+}
+
 static struct sx_error *dat_open(struct sx_source *source, const struct sx_input *input)
 {
 	struct sx_dat *dat = SX_NEED(sx_arena_new(&source->arena, struct sx_dat, 1));
@@ -95,6 +114,8 @@ static struct sx_error *dat_open(struct sx_source *source, const struct sx_input
 	source->clock.name = "local";
 	SX_TRY(sx_tracepoints_open(source, input->options));
 	SX_TRY(sx_dat_read_layout(dat));
+	if (dat->latency.data)
+		return open_latency(dat, input);
 	check_clock(dat);
 	return add_classes(dat) ?: add_streams(dat);
 }

@@ -106,7 +106,7 @@ static void make_payload(struct sx_field *field, const struct sx_text_field *fro
 	} else {
 		enum sx_show show = strchr("xX", letter) ? SX_SHOW_HEX : SX_SHOW_DECIMAL;
 
-		make_int(field, offset, sx_text_slot_size(letter), strchr("dlITRC", letter),
+		make_int(field, offset, sx_text_slot_size(letter), strchr("dlEITRC", letter),
 			 letter == 'o' ? SX_SHOW_OCTAL : show);
 		field->type.meaning = sx_text_meaning(letter);
 	}

@@ -10,7 +10,8 @@
  *   v         a word, whose type follows from all the values that it has
  *   _         any blanks
  *   D         a device, MAJOR,MINOR
- *   A B       six system call arguments; the same as little-endian bytes
+ *   A B       six system call arguments; the same as bytes
+ *   E         what a system call returns
  *   t I       a call's duration, and its indent, in the function graph
  *   T         a task state
  *   V R C M O labels, which sx_text_meaning() gives

@@ -2,13 +2,13 @@
 #include "read/ftrace/text_fields.h"
 
 /* How often one match may try another end for a string, which bounds the work on any line. */
-enum { MAX_RETRIES = 64, MINOR_BITS = 20 };
+enum { MAX_RETRIES = 64, MINOR_BITS = 20, MAX_ERROR = 4095 };
 
 size_t sx_text_slot_size(char letter)
 {
 	if (letter == 'A' || letter == 'B')
 		return SX_TEXT_MAX_SLOT;
-	return strchr("lUxXtTOo", letter) ? 8 : 4;
+	return strchr("lUxXtTOoE", letter) ? 8 : 4;
 }
 
 static struct sx_span word_before(const char *start, const char *end)
@@ -101,6 +101,7 @@ static bool take_argument_bytes(struct sx_text *t, uint8_t *slot)
 {
 	uint8_t bytes[SX_TEXT_MAX_SLOT];
 	size_t count = 0;
+	int balance = 0;
 
 	for (uint64_t byte; count < sizeof(bytes) && sx_text_take_hex(t, &byte);
 	     sx_text_take(t, ", "))
@@ -110,8 +111,14 @@ static bool take_argument_bytes(struct sx_text *t, uint8_t *slot)
 
 	if (count != sizeof(bytes) && count != sizeof(bytes) / 2)
 		return false;
+	/* The text does not give the byte order; the right one makes much smaller numbers. */
+	for (size_t i = 0; i < count; i += word)
+		balance += __builtin_clrsbll(
+				   sx_extend(sx_load(bytes + i, word, true), 8 * word, true)) -
+			   __builtin_clrsbll(
+				   sx_extend(sx_load(bytes + i, word, false), 8 * word, true));
 	for (size_t i = 0; i < SX_TEXT_ARGUMENTS; i++)
-		sx_store64(slot + 8 * i, sx_load(bytes + word * i, word, SX_HOST_BIG_ENDIAN));
+		sx_store64(slot + 8 * i, sx_load(bytes + word * i, word, balance >= 8));
 	return true;
 }
 
@@ -143,6 +150,13 @@ static bool take_rare(struct sx_text *t, char letter, uint64_t *value)
 		    !sx_text_take_decimal(t, &minor))
 			return false;
 		*value = *value << MINOR_BITS | minor;
+		return true;
+	case 'E':
+		if (!sx_text_take_integer(t, value))
+			return false;
+		/* A 32-bit kernel writes an error as eight hexadecimal digits. */
+		if (*value > UINT32_MAX - MAX_ERROR && *value <= UINT32_MAX)
+			*value = (int32_t)*value;
 		return true;
 	case 't':
 		return take_duration(t, value);

@@ -114,6 +114,19 @@ SX_INLINE bool read_flags(struct sx_text word, struct sx_text_head *out)
 	return out->has_flags = true;
 }
 
+/* "[CPU]-0xFLAGS", in a raw report. */
+static bool read_raw_cpu(struct sx_text word, struct sx_text_head *out)
+{
+	uint64_t cpu, flags;
+
+	if (!sx_text_take(&word, "[") || !sx_text_take_decimal(&word, &cpu) || cpu >= SX_MAX_CPUS ||
+	    !sx_text_take(&word, "]-") || !sx_text_take_hex(&word, &flags))
+		return false;
+	out->cpu = cpu;
+	out->flags = flags;
+	return out->has_flags = true;
+}
+
 /* What stands between the thread and the time. Only perf may have nothing there. */
 SX_INLINE bool drop_cpu(struct sx_text *t, struct sx_text_head *out)
 {
@@ -126,6 +139,8 @@ SX_INLINE bool drop_cpu(struct sx_text *t, struct sx_text_head *out)
 
 		struct sx_text word = { rest.end, t->end };
 
+		if (SX_UNLIKELY(word.at < word.end && *word.at == '['))
+			return read_raw_cpu(word, out) && (*t = rest, drop_blanks(t));
 		drop_blanks(&rest);
 		if (rest.at == rest.end || rest.end[-1] != ']' || !read_flags(word, out)) {
 			if (!sx_text_take_decimal(&word, &cpu) || word.at == word.end ||

@@ -52,7 +52,7 @@ static const struct {
 
 	{ "raw_syscalls:sys_enter", { "NR %{id}l (%{args}A)", "id=%l args=ARRAY[%{args}B]" } },
 	{ "raw_syscalls:sys_exit", { "NR %{id}l = %{ret}l", "id=%l ret=%l" } },
-	{ "syscalls:sys_exit_*", { "%{ret}l", "__syscall_nr=%d ret=%l" } },
+	{ "syscalls:sys_exit_*", { "%{ret}E", "__syscall_nr=%d ret=%E" } },
 
 	{ "block:block_@(rq_insert|rq_issue|rq_merge|io_start|io_done)",
 	  { REQUEST("%{bytes}u (%{cmd}s) ", "%{comm}s") } },
@@ -85,7 +85,8 @@ static const struct {
 	{ "workqueue:workqueue_queue_work", { "work struct=%{work}x" } },
 	{ "workqueue:*", { "work struct %{work}x: function %v", "work struct %{work}x" } },
 
-	{ "ftrace:@(print|bprint|bputs)", { "ip=%v buf=%s", "%{ip}s:%_%{buf}s", "%{buf}s" } },
+	{ "ftrace:@(print|bprint|bputs)",
+	  { "ip=%v buf=%s", "ip=%v (%*) buf=%s", "%{ip}s:%_%{buf}s", "%{buf}s" } },
 	{ "ftrace:function",
 	  { "%{ip}v <-- %{parent_ip}v", "%{ip}v <-%{parent_ip}v", "%{ip}s(%*) <-%{parent_ip}v" } },
 	{ "ftrace:funcgraph_entry",
