@@ -111,13 +111,13 @@ static struct sx_error *run(struct cli *cli)
 }
 
 static const struct cli_option own_options[] = {
-	{ "at", 0, "TIME", "Only the states at this time" },
-	{ "path", 0, "GLOB", "Only attributes whose path matches; may be repeated" },
-	{ "format", 0, "text|tsv", "A table for people, or path, start, end, type and value" },
-	{ "xml", 0, "FILE", "Run an XML analysis: a file, or the name of a shipped one" },
-	{ "analysis", 0, "ID", "Which analysis, if the file has several" },
-	{ "segments", 0, NULL, "Print the segments that a pattern or call stack finds" },
-	{ "view", 0, "ID", "Print the rows of a view of the file" },
+	{ "at", 0, "TIME", "only the states at this time" },
+	{ "path", 0, "GLOB", "only attributes whose path matches; may be repeated" },
+	{ "format", 0, "text|tsv", "a table for people, or path, start, end, type and value" },
+	{ "xml", 0, "FILE", "run an XML analysis: a file, or the name of a shipped one" },
+	{ "analysis", 0, "ID", "which analysis, if the file has several" },
+	{ "segments", 0, NULL, "print the segments that a pattern or call stack finds" },
+	{ "view", 0, "ID", "print the rows of a view of the file" },
 	{},
 };
 

@@ -34,6 +34,19 @@ struct sx_error *sx_store_read(const struct sx_store *store, uint64_t place, uin
 	return NULL;
 }
 
+struct sx_error *sx_store_replace(struct sx_store *store, uint64_t place, const uint8_t *block)
+{
+	if (place < store->memory_limit) {
+		memcpy(store->memory + place, block, SX_BLOCK_SIZE);
+		return NULL;
+	}
+	SX_TRY(sx_spool_flush(&store->spool));
+	if (TEMP_FAILURE_RETRY(pwrite(store->spool.fd, block, SX_BLOCK_SIZE,
+				      place - store->memory_limit)) != SX_BLOCK_SIZE)
+		return sx_error_errno("cannot write the history's temporary file");
+	return NULL;
+}
+
 void sx_store_fini(struct sx_store *store)
 {
 	free(store->memory);
@@ -76,6 +89,21 @@ bool sx_column_make_room(struct sx_column *column, struct sx_store *store, struc
 		*error = column->tail_capacity < SX_BLOCK_SIZE ? grow_tail(column) :
 								 seal_tail(column, store);
 	return !*error;
+}
+
+uint32_t sx_column_find_block(const struct sx_column *column, int64_t time)
+{
+	uint32_t low = 0, high = column->block_count;
+
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (column->blocks[middle].after <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 void sx_column_fini(struct sx_column *column)

@@ -4,6 +4,7 @@
  *
  * A packed interval is a tag, its duration and its value's zigzagged bits, both little-endian and
  * cut short. The tag holds the type in bits 0-2, and codes for the two sizes in bits 3-4 and 5-7.
+ * Only null has no value byte, so that one small int can replace another.
  */
 #pragma once
 
@@ -67,8 +68,9 @@ SX_INLINE void sx_column_close_interval(struct sx_column *column, int64_t time)
 	uint64_t duration = (uint64_t)time - column->start;
 	uint64_t zigzag = (uint64_t)column->bits << 1 ^ column->bits >> 63;
 	unsigned time_code = (duration > 0xffff) + (duration > 0xffffff) + (duration > 0xffffffff);
-	unsigned value_code =
-		SX_LIKELY(zigzag < 256) ? !!zigzag : SX_MIN((71U - __builtin_clzll(zigzag)) / 8, 7);
+	unsigned value_code = SX_LIKELY(zigzag < 256) ?
+				      !!column->type :
+				      SX_MIN((71U - __builtin_clzll(zigzag)) / 8, 7);
 	unsigned value_at = 1 + sx_packed_time_size(time_code), type = column->type;
 	uint8_t *at = column->tail + column->tail_size;
 
@@ -102,8 +104,17 @@ SX_INLINE unsigned sx_packed_read(const uint8_t *at, struct sx_packed *out)
 	return 1 + time_size + value_size;
 }
 
+/* The block that holds @time; the count of blocks if that is after them all. */
+uint32_t sx_column_find_block(const struct sx_column *column, int64_t time);
+
+static inline uint64_t sx_column_total_before(const struct sx_column *column, uint32_t block)
+{
+	return block ? column->blocks[block - 1].total : 0;
+}
+
 void sx_column_fini(struct sx_column *column);
 
 /* Copy a block to @out, which has SX_BLOCK_SIZE bytes. Any thread may call this. */
 struct sx_error *sx_store_read(const struct sx_store *store, uint64_t place, uint8_t *out);
+struct sx_error *sx_store_replace(struct sx_store *store, uint64_t place, const uint8_t *block);
 void sx_store_fini(struct sx_store *store);

@@ -157,23 +157,6 @@ bool sx_history_fix_type(struct sx_history *history, int32_t attribute, enum sx_
 	return false;
 }
 
-void sx_history_amend(struct sx_history *history, int32_t attribute, int64_t since, int from,
-		      int to)
-{
-	struct sx_column *column = &history->columns.items[attribute];
-	int64_t start = column->block_count ? column->blocks[column->block_count - 1].after :
-					      history->begin;
-	struct sx_packed packed;
-
-	for (size_t at = 0; at < column->tail_size; start = sx_wrap_add(start, packed.duration)) {
-		at += sx_packed_read(column->tail + at, &packed);
-		if (start >= since && packed.type == SX_STATE_INT && packed.bits == from)
-			column->tail[at - 1] = to << 1;
-	}
-	if (start >= since && column->type == SX_STATE_INT && column->bits == from)
-		column->bits = to;
-}
-
 void sx_history_remove(struct sx_history *history, int32_t attribute, int64_t time)
 {
 	for (int32_t at = attribute; at != SX_NO_ATTRIBUTE;

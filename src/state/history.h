@@ -170,12 +170,26 @@ SX_INLINE void sx_history_update(struct sx_history *history, int32_t attribute,
 	history->columns.items[attribute].bits = sx_state_bits(value);
 }
 
+#define SX_STILL_OPEN INT64_MAX
+
+struct sx_amendment {
+	int64_t begin, end; /* without @end, which may be SX_STILL_OPEN */
+	uint32_t from; /* a bit for each int that is to change */
+	int to; /* from 0 to 127 */
+};
+
 /*
- * With hindsight, turn the int @from into @to in the intervals that start at or after @since. Both
- * are from 1 to 127. Intervals that have left the column's tail stay as they are.
+ * With hindsight, change the closed intervals that lie wholly inside the amendment's times. One
+ * that is still open also changes the open interval, from @begin on.
  */
-void sx_history_amend(struct sx_history *history, int32_t attribute, int64_t since, int from,
-		      int to);
+void sx_history_amend(struct sx_history *history, int32_t attribute, struct sx_amendment amendment);
+
+/* Let the builder's own queries see up to @time, as if the history ended there. */
+static inline void sx_history_reach(struct sx_history *history, int64_t time)
+{
+	history->end = time;
+}
+
 /* Make the attribute and all below it null. */
 void sx_history_remove(struct sx_history *history, int32_t attribute, int64_t time);
 /* A stack holds its depth as an int, null when empty, and its values in children "1", "2"... */

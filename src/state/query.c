@@ -10,16 +10,11 @@ static const struct sx_column *column_of(const struct sx_history_cursor *cursor)
 	return &cursor->history->columns.items[cursor->attribute];
 }
 
-static uint64_t total_before(const struct sx_column *column, uint32_t block)
-{
-	return block ? column->blocks[block - 1].total : 0;
-}
-
 uint64_t sx_history_size(const struct sx_history *history, int32_t attribute)
 {
 	const struct sx_column *column = &history->columns.items[attribute];
 
-	return total_before(column, column->block_count) + column->tail_count +
+	return sx_column_total_before(column, column->block_count) + column->tail_count +
 	       (column->start <= history->end);
 }
 
@@ -50,7 +45,7 @@ static struct sx_error *load(struct sx_history_cursor *cursor, uint32_t block)
 	cursor->is_loaded = true;
 	cursor->block = block;
 	cursor->at = 0;
-	cursor->number = total_before(column, block);
+	cursor->number = sx_column_total_before(column, block);
 	cursor->interval.end =
 		sx_wrap_sub(block ? column->blocks[block - 1].after : cursor->history->begin, 1);
 	if (block < column->block_count) {
@@ -109,21 +104,6 @@ struct sx_error *sx_history_next(struct sx_history_cursor *cursor)
 	return NULL;
 }
 
-static uint32_t find_block(const struct sx_column *column, int64_t time)
-{
-	uint32_t low = 0, high = column->block_count;
-
-	while (low < high) {
-		uint32_t middle = low + (high - low) / 2;
-
-		if (column->blocks[middle].after <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 struct sx_error *sx_history_seek(struct sx_history_cursor *cursor, int64_t time)
 {
 	time = SX_MAX(time, cursor->history->begin);
@@ -143,7 +123,7 @@ struct sx_error *sx_history_seek(struct sx_history_cursor *cursor, int64_t time)
 	}
 	if (!is_ahead ||
 	    (cursor->block < column->block_count && time >= column->blocks[cursor->block].after))
-		SX_TRY(load(cursor, find_block(column, time)));
+		SX_TRY(load(cursor, sx_column_find_block(column, time)));
 	unpack_until(cursor, time);
 	return NULL;
 }
@@ -201,7 +181,7 @@ static struct sx_error *join_blocks(struct cell *cell, struct sx_history_cursor 
 	if (first >= column->block_count || blocks[first].after > cell->last)
 		return NULL;
 
-	uint32_t stop = find_block(column, cell->last);
+	uint32_t stop = sx_column_find_block(column, cell->last);
 
 	for (uint32_t i = first; i < stop; i += (stop - first) / CELL_BLOCKS + 1)
 		if (blocks[i].longest > blocks[best].longest)

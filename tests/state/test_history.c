@@ -197,6 +197,36 @@ static void queries_are_the_same_after_a_spill(void **state)
 	check_model(2, 10000, (size_t)8 * SX_BLOCK_SIZE);
 }
 
+static void amend_list(intervals *list, struct sx_amendment amendment)
+{
+	sx_vec_each(interval, list)
+		if (interval->start >= amendment.begin && interval->end < amendment.end &&
+		    interval->value.type && interval->value.integer >= 0 &&
+		    amendment.from >> interval->value.integer & 1)
+			interval->value = sx_state_int(amendment.to);
+}
+
+static void amendments_reach_every_block(void **state)
+{
+	for (uint64_t round = 0, seed = 1; round < 20; round++) {
+		SX_AUTO(model_fini) struct model model = {};
+		intervals *list = &model.lists[0];
+
+		build(&model, round, 5000, round * SX_BLOCK_SIZE * 4);
+
+		struct sx_amendment amendment = {
+			time_in(&list->items[random_next(&seed) % (list->count / 2)], &seed),
+			time_in(&list->items[list->count - 2 - random_next(&seed) % 200], &seed),
+			random_next(&seed), round % 5
+		};
+
+		sx_history_amend(model.history, model.attributes[0], amendment);
+		amend_list(list, amendment);
+		for (size_t i = 0; i < ATTRIBUTES; i++)
+			check_points(&model, i);
+	}
+}
+
 static struct sx_history *open_history(void)
 {
 	struct sx_history *history;
@@ -332,6 +362,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(queries_give_what_was_set),
 		cmocka_unit_test(queries_are_the_same_after_a_spill),
+		cmocka_unit_test(amendments_reach_every_block),
 		cmocka_unit_test(a_long_history_is_read_back_from_its_file),
 		cmocka_unit_test(outside_the_history_everything_is_null),
 		cmocka_unit_test(times_may_span_all_64_bits),

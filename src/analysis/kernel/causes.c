@@ -120,8 +120,9 @@ int64_t sx_cause_of(struct sx_tracker *tracker, const struct sx_tracked_cpu *cpu
 	if (flags)
 		return sx_cause_pack(flags & FLAG_HARDIRQ ? SX_CAUSE_IRQ : SX_CAUSE_SOFTIRQ,
 				     cpu->number, 0);
-	/* The idle thread only passes on wake-ups that began elsewhere. */
-	if (tid == 0 || tid == -1)
+	/* The idle thread only passes on wake-ups. Another may be under a handler that began
+	 * unseen. */
+	if (tid == 0 || tid == -1 || (!field && !cpu->is_context_known))
 		return sx_cause_pack(SX_CAUSE_UNKNOWN, cpu->number, 0);
 	return sx_cause_pack(SX_CAUSE_THREAD, cpu->number, tid);
 }

@@ -156,22 +156,12 @@ SX_HANDLER(sx_on_irq_entry)
 	refresh(tracker, cpu, event->ts);
 }
 
-/* The CPU has been in a handler ever since it was first heard. */
-static void backdate(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int state)
-{
-	sx_track_int(tracker, cpu->ids.state, cpu->change_time, state);
-	if (cpu->thread)
-		sx_track_int(tracker, cpu->thread->ids.state, cpu->change_time,
-			     SX_THREAD_INTERRUPTED);
-}
-
 SX_HANDLER(sx_on_irq_exit)
 {
 	unsigned depth = find_irq(cpu, irq_number(event, binding));
 
-	if (depth == cpu->irq_depth && !cpu->is_context_known &&
-	    cpu->change_time == cpu->heard_since)
-		backdate(tracker, cpu, SX_CPU_IRQ);
+	if (depth == cpu->irq_depth && !cpu->is_context_known)
+		sx_cpu_amend_context(tracker, cpu, SX_CPU_IRQ);
 	end_irqs(tracker, cpu, event->ts, depth);
 	refresh(tracker, cpu, event->ts);
 }
@@ -239,7 +229,7 @@ SX_HANDLER(sx_on_softirq_entry)
 SX_HANDLER(sx_on_softirq_exit)
 {
 	if (!cpu->is_context_known)
-		backdate(tracker, cpu, SX_CPU_SOFTIRQ);
+		sx_cpu_amend_context(tracker, cpu, SX_CPU_SOFTIRQ);
 	if (cpu->softirq && cpu->softirq->number == SX_NET_RX)
 		cpu->sender = 0;
 	end_softirq(tracker, cpu, event->ts);

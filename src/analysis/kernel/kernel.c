@@ -117,7 +117,9 @@ struct sx_error *sx_kernel_open(struct sx_trace *trace, bool with_details, struc
 	tracker.cpus_attribute = sx_attribute_add_text(tracker.history, SX_ROOT_ATTRIBUTE, "CPUs");
 	tracker.threads_attribute =
 		sx_attribute_add_text(tracker.history, SX_ROOT_ATTRIBUTE, "Threads");
+	tracker.doubted_until = begin;
 	SX_TRY(sx_tracker_bind(&tracker, trace));
+	SX_TRY(sx_tracker_pair(&tracker, trace));
 	query.options.has_end = true;
 	query.options.end = end;
 	SX_TRY(sx_scan_ordered(trace, &query, &(struct sx_scan_ops){ .emit = track_chunk },

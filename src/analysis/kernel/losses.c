@@ -69,6 +69,16 @@ static void lose_cpu(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	cpu->gap_end = gap->end;
 }
 
+/* A CPU whose first events were overwritten was not heard from the very start. */
+static void doubt_the_past(struct sx_tracker *tracker, int64_t time)
+{
+	if (time <= tracker->doubted_until)
+		return;
+	sx_vec_each(thread, &tracker->threads)
+		sx_thread_doubt_waits(tracker, *thread, tracker->doubted_until);
+	tracker->doubted_until = time;
+}
+
 SX_HANDLER(sx_on_loss)
 {
 	struct sx_loss loss;
@@ -78,6 +88,8 @@ SX_HANDLER(sx_on_loss)
 	struct sx_kernel_gap gap = { event->ts, sx_wrap_add(event->ts, loss.duration_ns),
 				     cpu ? cpu->number : -1, loss.events };
 
+	if (cpu && cpu->last_time == INT64_MIN)
+		doubt_the_past(tracker, event->ts);
 	if (!sx_vec_push(&tracker->kernel->gaps, gap))
 		sx_history_fail(tracker->history, sx_error_nomem());
 	if (cpu)

@@ -123,6 +123,7 @@ SX_HANDLER(sx_on_switch)
 		sx_history_update(tracker->history, thread->ids.queue, sx_state_int(cpu->number));
 	sx_cpu_end_handlers(tracker, cpu, event->ts);
 	sx_cpu_enter(tracker, cpu, thread, event->ts);
+	sx_cpu_keep_apart(tracker, cpu, event->ts);
 	describe(tracker, thread, event, binding->fields + NEXT);
 	sx_cpu_refresh(tracker, cpu, event->ts);
 }

@@ -120,6 +120,13 @@ static void count_run_time(struct sx_tracker *tracker, int32_t attribute, int64_
 		sx_track(tracker->details, attribute, time, sx_state_long((old ^ 1) + 2 * ran));
 }
 
+void sx_cpu_keep_apart(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
+{
+	if (SX_UNLIKELY(!cpu->thread->mode.is_known) && tracker->expects_syscalls &&
+	    cpu->thread->ids.tid)
+		sx_track_null(tracker, cpu->ids.state, time);
+}
+
 void sx_cpu_enter(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 		  struct sx_tracked_thread *thread, int64_t time)
 {
@@ -151,6 +158,7 @@ void sx_cpu_enter(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 
 void sx_cpu_leave(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
 {
+	sx_cpu_keep_apart(tracker, cpu, time);
 	count_run_time(tracker, cpu->thread->ids.run_time, time, false);
 	count_run_time(tracker, cpu->ids.run_time, time, false);
 	cpu->thread->cpu = NULL;
@@ -164,6 +172,11 @@ void sx_cpu_adopt(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 		/* A switch went unrecorded, at any time after the CPU's last event. */
 		sx_cpu_forget(tracker, cpu, cpu->last_time + (cpu->last_time < time));
 		sx_cpu_hear(tracker, cpu, time);
+	} else {
+		/* It came to this CPU at some time before the CPU was heard. */
+		sx_thread_doubt_waits(
+			tracker, thread,
+			sx_wrap_add(sx_history_since(tracker->history, thread->ids.state), 1));
 	}
 	/* With no switch since then, it has run for as long as the CPU has been heard. */
 	sx_cpu_enter(tracker, cpu, thread, thread->cpu ? time : cpu->heard_since);
@@ -214,6 +227,13 @@ static void change_mode(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, 
 
 SX_HANDLER(sx_on_syscall_entry)
 {
+	struct sx_tracked_thread *thread = cpu->thread;
+
+	/* The last call has no exit, so nothing says how long it lasted. */
+	if (SX_UNLIKELY(thread && thread->mode.syscall))
+		sx_thread_amend_mode(tracker, thread,
+				     sx_history_since(tracker->history, thread->ids.syscall),
+				     event->ts, 0);
 	change_mode(tracker, cpu, event->ts, binding->name);
 }
 
@@ -222,14 +242,9 @@ SX_HANDLER(sx_on_syscall_exit)
 	struct sx_tracked_thread *thread = cpu->thread;
 
 	/* The call began before the thread was first seen, so it has not yet been in user mode. */
-	if (SX_UNLIKELY(thread && !thread->mode.is_known)) {
-		sx_thread_set_mode(tracker, thread, thread->known_since,
-				   (struct sx_mode){ binding->name });
-		sx_history_amend(tracker->history, thread->ids.state, thread->known_since,
-				 SX_THREAD_USER, SX_THREAD_SYSCALL);
-		sx_history_amend(tracker->history, cpu->ids.state, cpu->switch_time, SX_CPU_USER,
-				 SX_CPU_SYSCALL);
-	}
+	if (SX_UNLIKELY(thread && !thread->mode.is_known))
+		sx_thread_amend_mode(tracker, thread, thread->known_since, event->ts,
+				     binding->name);
 	change_mode(tracker, cpu, event->ts, 0);
 }
 

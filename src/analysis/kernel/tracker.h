@@ -90,7 +90,8 @@ struct sx_tracker {
 	int32_t threads_attribute, cpus_attribute;
 	int64_t gap_end; /* of the latest loss on any CPU */
 	unsigned groups_seen;
-	bool has_switches;
+	int64_t doubted_until; /* waits before this time have been made unknown */
+	bool has_switches, expects_syscalls;
 	bool doubts_tids; /* events name threads otherwise than switches do, as in a container */
 };
 
@@ -151,6 +152,9 @@ static inline uint64_t sx_thread_key(int32_t tid, int32_t cpu)
 /* rules.c */
 struct sx_error *sx_tracker_bind(struct sx_tracker *tracker, struct sx_trace *trace);
 
+/* pairs.c */
+struct sx_error *sx_tracker_pair(struct sx_tracker *tracker, const struct sx_trace *trace);
+
 /* threads.c: who runs where. */
 struct sx_tracked_thread *sx_tracker_thread(struct sx_tracker *tracker, int32_t tid,
 					    const struct sx_tracked_cpu *cpu);
@@ -164,6 +168,8 @@ void sx_thread_set_mode(struct sx_tracker *tracker, struct sx_tracked_thread *th
 void sx_cpu_enter(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 		  struct sx_tracked_thread *thread, int64_t time);
 void sx_cpu_leave(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time);
+/* Only whole intervals can be amended, so a thread whose mode is open gets its own on the CPU. */
+void sx_cpu_keep_apart(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time);
 /* An event at @time shows that @thread, which is not the CPU's as far as was known, runs there. */
 void sx_cpu_adopt(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 		  struct sx_tracked_thread *thread, int64_t time);
@@ -179,6 +185,16 @@ void sx_cpu_forget(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64
 /* The first event after the start or a loss. */
 void sx_cpu_hear(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time);
 SX_HANDLER(sx_on_loss);
+
+/* hindsight.c */
+/* From @since to @now the thread was in that system call, or with 0 in none that is known. */
+void sx_thread_amend_mode(struct sx_tracker *tracker, struct sx_tracked_thread *thread,
+			  int64_t since, int64_t now, int32_t syscall);
+/* The CPU has been in a handler of that kind ever since it was first heard. */
+void sx_cpu_amend_context(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int state);
+/* Whenever the thread seemed to wait since that time, it may have run unseen. */
+void sx_thread_doubt_waits(struct sx_tracker *tracker, struct sx_tracked_thread *thread,
+			   int64_t since);
 
 /* sched.c */
 SX_HANDLER(sx_on_switch);
