@@ -34,7 +34,7 @@ static struct sx_error *add_classes(struct sx_dat *dat)
 
 static uint64_t ring_key(const char *instance, int32_t cpu)
 {
-	return (sx_hash(instance ?: "", strlen(instance ?: "")) + cpu) >> 1;
+	return (sx_hash(instance ?: "", strlen(instance ?: "")) >> 2) + (uint32_t)cpu;
 }
 
 /* A page has no room for its count at times, and no page tells of events refused by a full buffer.

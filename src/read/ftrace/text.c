@@ -225,8 +225,23 @@ static struct sx_error *add_streams(struct text *text, size_t start, uint64_t ov
 	return NULL;
 }
 
+/* Replace the start of a pipe with all of it. */
+static struct sx_error *spool_pipe(struct sx_source *source, int live_fd)
+{
+	SX_AUTO(sx_closep) int fd = live_fd;
+	struct sx_file whole;
+
+	SX_TRY(sx_file_open_fd(fd, source->path, bytes_of(&source->file), &whole));
+	sx_file_close(&source->file);
+	source->file = whole;
+	source->is_live = false;
+	return NULL;
+}
+
 static struct sx_error *text_open(struct sx_source *source, const struct sx_input *input)
 {
+	if (source->is_live && sx_text_is_packed(bytes_of(&source->file)))
+		SX_TRY(spool_pipe(source, input->live_fd));
 	if (source->is_live)
 		return sx_text_open_live(source, input);
 

@@ -9,6 +9,7 @@ extern const struct sx_reader sx_trace_text_reader;
 /* text_preamble.c: the lines above the first event. */
 bool sx_text_is_trace(struct sx_span input);
 bool sx_text_is_html(struct sx_span input);
+bool sx_text_is_packed(struct sx_span input);
 /* The offset at which lines start: after a byte-order mark, or at the trace inside a page. */
 size_t sx_text_find_start(struct sx_span input);
 /* If the source's file is atrace's compressed output, replace it with the text. */

@@ -301,6 +301,30 @@ static bool find_start(struct sx_text *text, const uint8_t *limit)
 	return false;
 }
 
+/* Whether the held event, whose line has no end, lacks part of its name or of its fields. */
+static bool is_cut(const struct run *r)
+{
+	uint8_t slots[MAX_SLOTS];
+	struct sx_text_values values = { r->head.rest.at, slots };
+	const struct sx_text_event *event = r->event;
+	const struct sx_text text = r->head.rest;
+
+	if (!strcmp(event->name, "ftrace:bprint"))
+		return sx_text_until(text, ':') == text.end;
+	for (size_t i = 0; i < event->form_count; i++)
+		if (sx_text_match(&event->forms[i], &(struct sx_text){ text.at, text.end },
+				  &values))
+			return false;
+	if (!event->form_count)
+		return false;
+
+	/* Text that does not even start like the usual form is some other kernel's. */
+	const struct sx_text_step *first = event->forms[0].steps;
+
+	return !memcmp(text.at, first->literal,
+		       SX_MIN(first->literal_size, (size_t)(text.end - text.at)));
+}
+
 struct sx_error *sx_text_parse(struct sx_text_parser *p, struct sx_span input,
 			       struct sx_text_block *block, bool is_first)
 {
@@ -322,6 +346,10 @@ struct sx_error *sx_text_parse(struct sx_text_parser *p, struct sx_span input,
 		else
 			break;
 		block->end = text.at - input.data;
+	}
+	if (r.event && r.head.rest.end == text.end && is_cut(&r)) {
+		count_stray(&block->broken, r.line_index);
+		r.event = NULL;
 	}
 	SX_TRY(release(&r));
 	SX_NEED(!p->records.failed);

@@ -43,6 +43,11 @@ static const uint8_t *find_packed(struct sx_span input)
 	return at ? at + strlen("TRACE:\n") : NULL;
 }
 
+bool sx_text_is_packed(struct sx_span input)
+{
+	return find_packed(input);
+}
+
 bool sx_text_is_trace(struct sx_span input)
 {
 	size_t start = sx_text_find_start(input);
