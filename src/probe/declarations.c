@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "model/source.h"
-
 #define wrong(...) sx_error_new(SX_ERR_USAGE, __VA_ARGS__)
 
 struct reader {
@@ -226,7 +224,7 @@ bool sx_class_is_called(const struct sx_class *cls, const char *name)
 		return !strcmp(cls->name, name);
 	/* The kernel's text leaves the system out. */
 	return own_colon ? !strcmp(own_colon + 1, name) :
-			   cls->source->reader->is_text && !strcmp(cls->name, colon + 1);
+			   sx_class_is_text(cls) && !strcmp(cls->name, colon + 1);
 }
 
 const struct sx_definition *sx_declarations_find(const struct sx_declarations *set,

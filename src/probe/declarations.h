@@ -1,6 +1,7 @@
 /* What --cast, type files and perf's probe cache say. */
 #pragma once
 
+#include "model/source.h"
 #include "probe/cast.h"
 #include "probe/spec.h"
 
@@ -39,6 +40,12 @@ struct sx_declarations {
 struct sx_error *sx_declarations_add_cast(struct sx_declarations *set, const char *text);
 struct sx_error *sx_declarations_read(struct sx_declarations *set, const char *path);
 void sx_declarations_fini(struct sx_declarations *set);
+
+/* Whether its events were read from lines of text, which have no formats and no widths. */
+static inline bool sx_class_is_text(const struct sx_class *cls)
+{
+	return cls->source->reader->is_text && cls->is_tracepoint && !cls->is_made;
+}
 
 /* Whether @name is the class's, where either may lack its "system:". */
 bool sx_class_is_called(const struct sx_class *cls, const char *name);

@@ -16,7 +16,7 @@ static bool may_be_probe(const struct sx_class *cls)
 	const struct sx_source *source = cls->source;
 
 	return !cls->is_made && (cls->count || !source->is_counted) &&
-	       (address_field(cls) || (source->reader->is_text && cls->is_tracepoint));
+	       (address_field(cls) || sx_class_is_text(cls));
 }
 
 /*

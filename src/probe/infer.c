@@ -50,7 +50,7 @@ static enum fit fit_of(const struct inference *in, const struct sx_cast *cast,
 		return NO_FIT;
 	if (cast->is_array)
 		return type->element->bits == bits ? EXACT : NO_FIT;
-	if (in->hit->cls->source->reader->is_text)
+	if (sx_class_is_text(in->hit->cls))
 		return type->bits >= bits ? EXACT : NO_FIT;
 	if (type->bits == bits)
 		return cast->show == SX_SHOW_POINTER && type->is_signed ? NO_FIT : EXACT;

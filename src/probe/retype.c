@@ -5,6 +5,7 @@
 
 #include "probe/infer.h"
 #include "probe/rules.h"
+#include "probe/text_casts.h"
 #include "tracepoint/tracepoints.h"
 
 struct type_file {
@@ -206,30 +207,6 @@ static struct sx_error *apply_dwarf(struct retyping *r, struct sx_source *source
 	return NULL;
 }
 
-/* The types that the kernel was given. A format file has them too, but text does not. */
-static void apply_fetch_types(struct retyping *r, struct sx_class *cls)
-{
-	const struct sx_definition *definition = sx_declarations_find(&r->declared, cls);
-
-	for (size_t i = 0; definition && i < cls->field_count; i++) {
-		struct sx_field *field = &cls->fields[i];
-		const struct sx_argument *argument =
-			sx_spec_argument(&definition->fetched, field->name);
-		struct sx_cast_parser parser = { argument ? argument->type : NULL,
-						 r->declared.arena };
-		struct sx_cast cast;
-
-		if (!parser.at || field->is_cast || field->type.kind != SX_INT)
-			continue;
-
-		SX_AUTO(sx_error_freep) struct sx_error *error = sx_cast_parse(&parser, &cast);
-
-		cast.shift = 0;
-		if (!error && cast.bits && !cast.is_array)
-			error = sx_cast_apply(&cast, field);
-	}
-}
-
 struct sx_error *sx_trace_retype(struct sx_trace *trace, const struct sx_open_options *options)
 {
 	if (!trace->sources.count)
@@ -252,8 +229,8 @@ struct sx_error *sx_trace_retype(struct sx_trace *trace, const struct sx_open_op
 	for (size_t i = 0; i < trace->sources.count; i++)
 		SX_TRY(apply_dwarf(&r, trace->sources.items[i], r.images.items[i]));
 	sx_vec_each(cls, &trace->classes)
-		if (!(*cls)->is_made && (*cls)->source->reader->is_text)
-			apply_fetch_types(&r, *cls);
+		if (sx_class_is_text(*cls))
+			SX_TRY(sx_text_class_recast(*cls, sx_declarations_find(&r.declared, *cls)));
 	sx_rules_pass_to_view(trace);
 	return NULL;
 }
