@@ -6,8 +6,7 @@ enum { STATUS_WAITING, STATUS_RUNNING, STATUS_MATCHED };
 struct state {
 	struct sx_state name;
 	size_t number;
-	struct xml_waitlist *lists; /* one for each transition, so none in a final state */
-	size_t list_count;
+	struct xml_waitlist *lists; /* those of each transition in turn, so none in a final state */
 };
 
 struct scenario {
@@ -63,14 +62,19 @@ static struct sx_error *add_state(struct xml_run *run, struct xml_machine *machi
 	struct state *state;
 
 	XML_NEW(run, state, 1);
-	XML_NEW(run, state->lists, sx_xml_count(node, XML_TRANSITION) + 1);
+
+	struct xml_waitlist **tail = &state->lists;
+	size_t count = 0;
+
 	state->name =
 		sx_history_string(run->history, sx_span_of(sx_xml_get(node, "id") ?: node->tag));
 	state->number = machine->state_count++;
-	xml_each_of(transition, node, XML_TRANSITION)
-		SX_TRY(sx_xml_waitlist_init(run, transition, may_use_keys,
-					    &state->lists[state->list_count++]));
-	machine->most_lists = SX_MAX(machine->most_lists, state->list_count);
+	xml_each_of(transition, node, XML_TRANSITION) {
+		SX_TRY(sx_xml_waitlists_make(run, transition, may_use_keys, tail));
+		for (; *tail; tail = &(*tail)->next)
+			count++;
+	}
+	machine->most_lists = SX_MAX(machine->most_lists, count);
 	run->facts[node->index].shared = state;
 	return NULL;
 }
@@ -137,13 +141,13 @@ static struct sx_error *compile_state(const struct xml_compiler *c, const struct
 {
 	const struct state *state = state_of(c->run, node);
 	struct transition **tail = &move->transitions[state->number];
-	struct xml_waitlist *list = state->lists - 1;
+	struct xml_waitlist *list = state->lists;
 
 	xml_each_of(transition, node, XML_TRANSITION) {
 		struct xml_compiler own = *c;
-		struct xml_search *search;
 
-		list++;
+		while (list->transition != transition)
+			list = list->next;
 		if (transition->events &&
 		    !sx_xml_names_match(transition->events, c->cls, &own.naming))
 			continue;
@@ -154,9 +158,8 @@ static struct sx_error *compile_state(const struct xml_compiler *c, const struct
 		(*tail)->target = state_of(c->run, transition->target);
 		SX_TRY(sx_xml_compile_tests(&own, &(*tail)->condition));
 		SX_TRY(sx_xml_compile_transition(&own));
-		SX_TRY(sx_xml_compile_search(&own, list, &search));
-		search->next = move->searches;
-		move->searches = search;
+		for (; list && list->transition == transition; list = list->next)
+			SX_TRY(sx_xml_compile_search(&own, list, &move->searches));
 		tail = &(*tail)->next;
 	}
 	return NULL;
@@ -267,21 +270,25 @@ static void enter(struct xml_run *run, struct xml_machine *machine, struct scena
 		sx_history_set(run->history, sx_xml_start_record(run), run->event->ts,
 			       sx_state_long(run->event->ts));
 	} else {
-		for (size_t i = 0; i < left->list_count; i++)
-			if (!stays || !sx_xml_waitlist_is_plain(&left->lists[i]))
-				sx_xml_waitlist_remove(&left->lists[i], &scenario->tickets[i]);
+		struct xml_ticket *old = scenario->tickets;
+
+		for (struct xml_waitlist *list = left->lists; list; list = list->next, old++)
+			if (!stays || !sx_xml_waitlist_is_plain(list))
+				sx_xml_waitlist_remove(list, old);
 	}
 	scenario->state = target;
-	if (!target->list_count) {
+	if (!target->lists) {
 		finish(run, machine, scenario);
 		return;
 	}
 	record(run, scenario, STATUS_RUNNING);
-	for (size_t i = 0; i < target->list_count; i++) {
-		if (!stays || !sx_xml_waitlist_is_plain(&target->lists[i])) {
-			scenario->tickets[i] =
-				(struct xml_ticket){ { 0, scenario->serial }, scenario };
-			sx_xml_waitlist_add(run, &target->lists[i], &scenario->tickets[i]);
+
+	struct xml_ticket *ticket = scenario->tickets;
+
+	for (struct xml_waitlist *list = target->lists; list; list = list->next, ticket++) {
+		if (!stays || !sx_xml_waitlist_is_plain(list)) {
+			*ticket = (struct xml_ticket){ { 0, scenario->serial }, scenario };
+			sx_xml_waitlist_add(run, list, ticket);
 		}
 	}
 }

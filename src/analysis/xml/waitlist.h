@@ -1,23 +1,27 @@
 /*
  * The scenarios that a transition could take, found without trying them all. Where its tests
  * require attributes of the scenario to equal values of the event, scenarios are filed under a
- * hash of those. Where they require time to have passed, scenarios are held back until it has.
+ * hash of those. Where they require time to have passed, scenarios are held back until it has,
+ * and where they set a deadline, dropped after it. What depends on no scenario is asked once.
  * Whatever is found must still pass the tests.
  */
 #pragma once
 
 #include "analysis/xml/run.h"
 
-enum { XML_MAX_KEYS = 4 };
+enum { XML_MAX_KEYS = 4, XML_MAX_ALTERNATIVES = 8 };
 
 struct xml_waitlist {
-	size_t key_count;
+	const struct xml_node *transition;
+	size_t key_count, guard_count;
 	struct xml_value *own_keys[XML_MAX_KEYS]; /* read from a scenario */
 	const struct xml_node *event_keys[XML_MAX_KEYS]; /* what they must equal */
-	struct xml_condition *timer; /* or NULL */
+	const struct xml_node *guards[XML_MAX_KEYS]; /* conditions that are the same for all */
+	struct xml_condition *timer, *deadline; /* or NULL */
 	struct xml_item *early; /* ranked by the time at which the timer runs out */
 	struct xml_item *ready; /* if there are no keys */
 	struct sx_map *ready_by_hash; /* otherwise */
+	struct xml_waitlist *next; /* of its state */
 };
 
 /* One scenario's place on one list. Its serial is the scenario's. */
@@ -25,26 +29,31 @@ struct xml_ticket {
 	struct xml_item item;
 	void *holder;
 	uint64_t hash;
-	bool is_early;
+	int64_t deadline;
+	enum { XML_TICKET_READY, XML_TICKET_EARLY, XML_TICKET_LATE } stage;
 };
 
 /* A list, as the events of one class search it. */
 struct xml_search {
 	struct xml_waitlist *list;
 	struct xml_value *keys[XML_MAX_KEYS];
+	struct xml_condition *guards[XML_MAX_KEYS];
 	struct xml_search *next;
 };
 
 /* Whether scenarios' attributes change only when those scenarios move, as keys must. */
 bool sx_xml_keys_are_steady(const struct xml_node *pattern);
-struct sx_error *sx_xml_waitlist_init(struct xml_run *run, const struct xml_node *transition,
-				      bool may_use_keys, struct xml_waitlist *list);
+/* Make the chain of lists of a transition: one, or one for each alternative of an <or>. */
+struct sx_error *sx_xml_waitlists_make(struct xml_run *run, const struct xml_node *transition,
+				       bool may_use_keys, struct xml_waitlist **out);
+/* Put a search of @list at the front of *@chain. */
 struct sx_error *sx_xml_compile_search(struct xml_compiler *c, struct xml_waitlist *list,
-				       struct xml_search **out);
+				       struct xml_search **chain);
 
+/* Whether a scenario's place on the list depends on the scenario at all. */
 static inline bool sx_xml_waitlist_is_plain(const struct xml_waitlist *list)
 {
-	return !list->key_count && !list->timer;
+	return !list->key_count && !list->timer && !list->deadline;
 }
 
 /* File the current scenario. */
