@@ -212,6 +212,48 @@ static struct sx_error *evaluate(struct expression e, const Dwarf_Op *ops, size_
 								NULL;
 }
 
+struct slice {
+	uint64_t shift, bits;
+};
+
+static bool read_constant(const Dwarf_Op *op, uint64_t *out)
+{
+	bool is_literal = op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31;
+
+	*out = is_literal ? op->atom - 0U - DW_OP_lit0 : op->number;
+	return is_literal || (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts);
+}
+
+/* Whether the calculation only picks some bits of a register, by shifts, masks and conversions. */
+static bool find_slice(struct expression e, const Dwarf_Op *ops, size_t count, struct slice *out)
+{
+	Dwarf_Die type;
+	uint64_t number;
+
+	if (count < 3 || ops->atom < DW_OP_breg0 || ops->atom > DW_OP_breg31 || ops->number ||
+	    ops[count - 1].atom != DW_OP_stack_value)
+		return false;
+	*out = (struct slice){ 0, sx_binary_long_bits(e.scopes->binary) };
+	for (const Dwarf_Op *op = ops + 1; op < ops + count - 1; op++) {
+		if (op->atom == DW_OP_convert && !dwarf_getlocation_die(e.attribute, op, &type) &&
+		    !sx_dtype_is_float((struct sx_dtype){ type })) {
+			out->bits =
+				SX_MIN(out->bits, 8 * sx_dtype_bytes((struct sx_dtype){ type }));
+		} else if (!read_constant(op++, &number)) {
+			return false;
+		} else if (op->atom == DW_OP_and) {
+			out->bits = SX_MIN(out->bits, ~number ? __builtin_ctzll(~number) + 0U : 64);
+		} else if (op->atom == DW_OP_shr && number < out->bits &&
+			   !sx_binary_is_big_endian(e.scopes->binary)) {
+			out->shift += number;
+			out->bits -= number;
+		} else {
+			return false;
+		}
+	}
+	return true;
+}
+
 /* A kernel function starts with a call for ftrace, which its parameters' places leave out. */
 static bool find_ops(struct sx_scopes *scopes, Dwarf_Die *variable, Dwarf_Attribute *attribute,
 		     Dwarf_Op **ops, size_t *count)
@@ -222,6 +264,11 @@ static bool find_ops(struct sx_scopes *scopes, Dwarf_Die *variable, Dwarf_Attrib
 
 	if (dwarf_getlocation_addr(attribute, scopes->address, ops, count, 1) == 1)
 		return true;
+	/* Statements that took no instructions have ranges that are empty. */
+	for (ptrdiff_t at = 0;
+	     (at = dwarf_getlocations(attribute, at, &base, &from, &to, ops, count)) > 0;)
+		if (from == scopes->address && to == from)
+			return true;
 	return scopes->binary->kind != SX_BINARY_PROGRAM && scopes->count &&
 	       !sx_scopes_function(scopes) && dwarf_tag(variable) == DW_TAG_formal_parameter &&
 	       sx_die_entry(scopes->nest, &entry) && entry == scopes->address &&
@@ -273,6 +320,15 @@ struct sx_error *sx_location_find(struct sx_scopes *scopes, Dwarf_Die *variable,
 			skipped = end;
 			first = i + 1;
 		}
+	}
+
+	struct slice slice;
+
+	if (find_slice(e, ops + first, count - first, &slice) &&
+	    bit_offset - skipped + bits <= slice.bits) {
+		SX_TRY(set_register(scopes, ops[first].atom - DW_OP_breg0, out));
+		out->skipped_bits = skipped - slice.shift;
+		return NULL;
 	}
 	SX_TRY(evaluate(e, ops + first, count - first, out));
 	if (out->kind == SX_LOCATION_VALUE)

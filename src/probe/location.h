@@ -12,7 +12,7 @@ struct sx_location {
 	} kind;
 	char base[512]; /* in the kernel's syntax, such as "%di" or "+8(%sp)" */
 	uint64_t offset;
-	unsigned skipped_bits; /* of a value: how many of the variable's bits come before it */
+	int64_t skipped_bits; /* of a value: which of the variable's bits is its first */
 };
 
 /*

@@ -33,6 +33,21 @@ static bool file_matches(const char *path, const char *wanted)
 	       (length == tail || path[length - tail - 1] == '/');
 }
 
+/* dwarf_decl_file() takes number 0 for no file, but in DWARF 5 that is the unit's own. */
+static const char *file_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word number;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, number, NULL, NULL);
+}
+
 static struct sx_error *add_site(struct search *search, struct sx_site site)
 {
 	uint64_t offset;
@@ -137,7 +152,7 @@ static Dwarf_Die *function_of(struct sx_scopes *scopes, const struct row *row)
 	for (Dwarf_Die *die = scopes->nest; die < scopes->nest + scopes->count; die++) {
 		if (dwarf_tag(die) != DW_TAG_lexical_block && !dwarf_decl_line(die, &line) &&
 		    line <= row->line && line >= best_line &&
-		    !strcmp(dwarf_decl_file(die) ?: "", row->file)) {
+		    !strcmp(file_of(die, DW_AT_decl_file) ?: "", row->file)) {
 			best = die;
 			best_line = line;
 		}
@@ -145,29 +160,63 @@ static Dwarf_Die *function_of(struct sx_scopes *scopes, const struct row *row)
 	return best ?: &scopes->nest[sx_scopes_function(scopes)];
 }
 
+static struct sx_error *add_row(struct search *search, struct row row, Dwarf_Die *only)
+{
+	struct sx_scopes scopes;
+	uint64_t entry;
+
+	if (only && !sx_die_holds(only, row.address))
+		return NULL;
+	sx_scopes_find(search->binary, row.address, &scopes);
+
+	Dwarf_Die *function = only ?: (scopes.count ? function_of(&scopes, &row) : NULL);
+
+	if (!function || is_taken(search, function))
+		return NULL;
+	if (sx_die_entry(function, &entry) && entry == row.address)
+		row.address = skip_prologue(search, function, entry);
+	return add_site(search,
+			(struct sx_site){ row.address, dwarf_diename(function), *function });
+}
+
+static bool read_call(Dwarf_Die *copy, struct row *out)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word line;
+
+	if (dwarf_formudata(dwarf_attr(copy, DW_AT_call_line, &attribute), &line))
+		return false;
+	*out = (struct row){ 0, file_of(copy, DW_AT_call_file), line };
+	return sx_die_entry(copy, &out->address);
+}
+
+/* A line whose only code is a call that was inlined may have no row of its own. */
+static struct sx_error *add_calls(struct search *search, const struct row *wanted, Dwarf_Die *only,
+				  Dwarf_Die *parent, unsigned depth)
+{
+	struct row row;
+
+	sx_die_each_child(child, parent)
+	{
+		if (dwarf_tag(child) == DW_TAG_inlined_subroutine && read_call(child, &row) &&
+		    row.line == wanted->line && file_matches(row.file, wanted->file))
+			SX_TRY(add_row(search, row, only));
+		else if (depth < SX_MAX_DWARF_DEPTH)
+			SX_TRY(add_calls(search, wanted, only, child, depth + 1));
+	}
+	return NULL;
+}
+
 /* Add the first statement of a line in each copy of its function, or only in @only. */
 static struct sx_error *add_line(struct search *search, const char *file, int line, Dwarf_Die *only)
 {
-	struct sx_scopes scopes;
 	struct row row;
-	uint64_t entry;
 
-	for (size_t i = 0; read_row(&search->unit, i, &row); i++) {
-		if (row.line != line || !row.is_statement || row.ends_sequence ||
-		    !file_matches(row.file, file) || (only && !sx_die_holds(only, row.address)))
-			continue;
-		sx_scopes_find(search->binary, row.address, &scopes);
-
-		Dwarf_Die *function = only ?: (scopes.count ? function_of(&scopes, &row) : NULL);
-
-		if (!function || is_taken(search, function))
-			continue;
-		if (sx_die_entry(function, &entry) && entry == row.address)
-			row.address = skip_prologue(search, function, entry);
-		SX_TRY(add_site(search, (struct sx_site){ row.address, dwarf_diename(function),
-							  *function }));
-	}
-	return NULL;
+	for (size_t i = 0; read_row(&search->unit, i, &row); i++)
+		if (row.line == line && row.is_statement && !row.ends_sequence &&
+		    file_matches(row.file, file))
+			SX_TRY(add_row(search, row, only));
+	return add_calls(search, &(struct row){ 0, file, line }, only, only ?: &search->unit, 0);
 }
 
 static struct sx_error *add_function(struct search *search, Dwarf_Die *die)
@@ -180,9 +229,10 @@ static struct sx_error *add_function(struct search *search, Dwarf_Die *die)
 	if (!sx_die_entry(die, &address) || (is_copy && (spec->is_return || spec->offset)))
 		return NULL;
 	if (spec->line) {
-		if (dwarf_decl_line(die, &first) || !dwarf_decl_file(die))
+		if (dwarf_decl_line(die, &first) || !file_of(die, DW_AT_decl_file))
 			return NULL;
-		return add_line(search, dwarf_decl_file(die), (unsigned)first + spec->line, die);
+		return add_line(search, file_of(die, DW_AT_decl_file), (unsigned)first + spec->line,
+				die);
 	}
 
 	/* gcc splits the rest of a function off its first test: calls that get there were seen. */
@@ -208,7 +258,7 @@ static bool is_wanted(const struct search *search, Dwarf_Die *die)
 	      name_matches(search, dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name,
 									 &linkage)))))
 		return false;
-	return !file || file_matches(dwarf_decl_file(die), file);
+	return !file || file_matches(file_of(die, DW_AT_decl_file), file);
 }
 
 /* Visit the entries under @parent that have the tag: functions, or their inlined copies. */
