@@ -91,6 +91,12 @@ class Dialects(TextCase):
         self.assertIn("ed857 sched_setaffinity+0x7 (/usr/lib/libc.so.6)", done.stdout)
         self.assertIn("lost 12 events", done.stderr)
 
+    def test_function_tracer(self):
+        for text in ("vfs_read <-ksys_read", "vfs_read(file=0x10) <-ksys_read", "function:    vfs_read <-- ksys_read",
+                     "function:    vfs_read", "function:    vfs_read()"):
+            event, = self.read(line(text))
+            self.assertEqual((event["name"], event["fields"]["ip"]), ("ftrace:function", "vfs_read"))
+
     def test_function_graph(self):
         self.assertEqual([(e["name"], e["fields"]) for e in self.events(FIXTURES / "graph.txt")], [
             ("ftrace:funcgraph_entry", {"depth": 0, "func": "ksys_read"}),

@@ -1,4 +1,6 @@
 """Threads and interrupts as LTTng's events."""
+import re
+
 import records
 import support
 from records import IDLE, TASK, Stream
@@ -56,6 +58,16 @@ class View(records.Case):
         for order in "<>":
             stream = start(bits=64, order=order).put("INTERRUPT_ENTRY", 27, 1010).put("INTERRUPT_EXIT", 27, 1020)
             self.assertEqual(self.view(stream, "irq_*"), [("irq_handler_entry", 27, ""), ("irq_handler_exit", 27, 1)])
+
+    def test_addresses_are_named_from_debuginfo(self):
+        source, program = self.save(b"int twice(int x) { return 2 * x; }\n", "app.c"), self.tmp / "app.exe"
+        self.run_program(support.peer("cc"), "-static", "-nostdlib", "-Wl,-e,twice", source, "-o", program)
+        address = int(re.search(r"(\w+) T twice", self.run_program(support.peer("nm"), program).stdout)[1], 16)
+        stream = start().put("CALLER", address + 4, 1010).put("FUNCTION_ENTRY", address, 1010).put("CALLER", 16, 1020)
+        self.assertEqual(self.view(stream, "CALLER,FUNCTION_*", "--debuginfo", program), [
+            ("CALLER", address + 4, "twice+0x4"), ("FUNCTION_ENTRY", address, "twice"), ("CALLER", 16, "")])
+        event, = self.events(self.save(stream), "-e", "FUNCTION_ENTRY", "--debuginfo", program)
+        self.assertEqual(event["labels"], {"data": "twice"})
 
     def dumped(self, stream, *options):
         return [(row[1], row[4]) for row in self.view(stream, "lttng_statedump_process_state", *options)]

@@ -4,7 +4,7 @@
 #include "model/meaning.h"
 #include "read/ftrace/text_scan.h"
 
-enum { SX_TEXT_MAX_FORMS = 4 };
+enum { SX_TEXT_MAX_FORMS = 5 };
 
 /*
  * The forms of an event's text, which are tried in turn; text_fields.h has their syntax. A NULL
