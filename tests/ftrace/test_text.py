@@ -127,6 +127,9 @@ class Variations(TextCase):
                 self.assertEqual(self.read(content), clean)
                 self.assertEqual(self.events("-", input=content)[:13], clean[:13])
 
+    def test_utf_16_gets_a_clear_message(self):
+        self.assertIn("UTF-16", self.messages(TRACE.decode().encode("utf-16"), status=1))
+
     def test_losses(self):
         self.assertIn("lost 85 events", self.messages(TRACE))
         self.assertIn("lost 7 events", self.messages(line("a: b") + b"CPU:1 [7 EVENTS DROPPED]\n" + line("a: b")))

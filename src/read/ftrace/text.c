@@ -163,18 +163,6 @@ static struct sx_error *add_threads(struct text *text)
 	return NULL;
 }
 
-static void infer_machine(struct text *text)
-{
-	struct sx_source *source = text->source;
-	uint64_t votes[SX_TEXT_MACHINES] = {};
-
-	for (struct worker *w = text->workers; w < text->workers + MAX_WORKERS; w++)
-		for (size_t i = 0; i < SX_TEXT_MACHINES; i++)
-			votes[i] += w->parser.votes[i];
-	if (!source->machine)
-		source->machine = sx_text_elect(votes, &source->long_bytes);
-}
-
 static struct sx_error *add_to_run(struct text *text, const struct sx_text_block *block)
 {
 	struct sx_source *source = text->source;
@@ -259,7 +247,6 @@ static struct sx_error *text_open(struct sx_source *source, const struct sx_inpu
 	SX_TRY(sx_text_read_preamble(
 		source, (struct sx_span){ file->data + start, file->size - start }, &overwritten));
 	SX_TRY(parse_blocks(text, start));
-	infer_machine(text);
 	if (file->size && file->data[file->size - 1] != '\n' && !sx_text_is_html(bytes_of(file)))
 		sx_source_note(source, SX_NOTE_REMARK,
 			       "the last line has no end, so it may be cut short");

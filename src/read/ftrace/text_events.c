@@ -32,8 +32,6 @@ static enum sx_text_kind kind_of(const char *name, bool is_perf)
 		return SX_TEXT_SAMPLE;
 	if (sx_starts_with(name, "syscalls:sys_enter_"))
 		return SX_TEXT_SYSCALL;
-	if (!strcmp(name, "raw_syscalls:sys_enter"))
-		return SX_TEXT_RAW_SYSCALL;
 	return fnmatch("ftrace:@(*print|bputs|*_stack)", name, FNM_EXTMATCH) ? SX_TEXT_PLAIN :
 									       SX_TEXT_MESSAGE;
 }
@@ -250,39 +248,5 @@ struct sx_error *sx_text_find_shape(struct sx_text_parser *p, struct sx_text_eve
 	*out = &p->shapes.items[id];
 	if ((*out)->has_words)
 		narrow_readings(*out, values);
-	if (event->kind == SX_TEXT_RAW_SYSCALL && has_form)
-		sx_text_vote(p->votes, values->slots);
 	return NULL;
-}
-
-/* A machine shows in the number of openat, whose first argument is AT_FDCWD, and in its stacks. */
-static const struct {
-	const char *name;
-	unsigned long_bytes;
-	uint64_t openat;
-	uint64_t stack; /* the bits of a stack address from 36 up; 0: they say nothing */
-} machines[SX_TEXT_MACHINES] = {
-	{ "x86_64", 8, 257, 0x7ff }, { "aarch64", 8, 56, 0xfff }, { "s390x", 8, 288, 0x3f },
-	{ "armv7l", 4, 322 },	     { "i686", 4, 295 },	  { "ppc64le", 8, 286 },
-};
-
-void sx_text_vote(uint64_t *votes, const uint8_t *slots)
-{
-	enum { CURRENT_FOLDER = -100, OPENAT_VOTES = 1000 };
-	bool is_at = (int32_t)sx_load64(slots + 8, false) == CURRENT_FOLDER;
-	uint64_t id = sx_load64(slots, false), stack = sx_load64(slots + 16, false) >> 36;
-
-	for (size_t i = 0; i < SX_TEXT_MACHINES; i++)
-		votes[i] += (is_at & (id == machines[i].openat)) * OPENAT_VOTES +
-			    (machines[i].stack && stack == machines[i].stack);
-}
-
-const char *sx_text_elect(const uint64_t *votes, unsigned *long_bytes)
-{
-	size_t best = 0;
-
-	for (size_t i = 1; i < SX_TEXT_MACHINES; i++)
-		best = votes[i] > votes[best] ? i : best;
-	*long_bytes = votes[best] ? machines[best].long_bytes : 0;
-	return votes[best] ? machines[best].name : NULL;
 }

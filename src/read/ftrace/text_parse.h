@@ -70,8 +70,6 @@ struct sx_text_block {
 	uint64_t offset, size;
 };
 
-enum { SX_TEXT_MACHINES = 6 };
-
 /* Set @is_html or @is_live, and zero the rest. */
 struct sx_text_parser {
 	bool is_html; /* what is no event is markup */
@@ -80,7 +78,6 @@ struct sx_text_parser {
 	SX_VEC(struct sx_text_shape) shapes;
 	struct sx_pool signatures; /* of the shapes, in their order */
 	SX_VEC(struct sx_text_sighting) sightings;
-	uint64_t votes[SX_TEXT_MACHINES];
 
 	SX_VEC(struct sx_text_event *) events;
 	struct sx_pool tokens; /* of the events, in their order */
@@ -103,7 +100,6 @@ void sx_text_parser_fini(struct sx_text_parser *parser);
 enum sx_text_kind {
 	SX_TEXT_PLAIN,
 	SX_TEXT_SYSCALL, /* its text lists named arguments */
-	SX_TEXT_RAW_SYSCALL,
 	SX_TEXT_MESSAGE, /* its text may go on over further lines */
 	SX_TEXT_SAMPLE, /* perf's sample of something other than a tracepoint */
 	SX_TEXT_PERF_RECORD, /* no event */
@@ -124,10 +120,6 @@ struct sx_error *sx_text_identify(struct sx_text_parser *parser, struct sx_text_
 struct sx_error *sx_text_find_shape(struct sx_text_parser *parser, struct sx_text_event *event,
 				    struct sx_text text, struct sx_text_values *values,
 				    struct sx_text_shape **out);
-/* Count a raw system call's evidence for the machine that made it. */
-void sx_text_vote(uint64_t *votes, const uint8_t *slots);
-/* The machine with most votes, as `uname -m` says it, or NULL. */
-const char *sx_text_elect(const uint64_t *votes, unsigned *long_bytes);
 
 /* text_stacks.c: perf's "ADDRESS SYMBOL+OFFSET (OBJECT)". False: @line is not that. */
 bool sx_text_add_frame(struct sx_text_parser *parser, struct sx_text line);
