@@ -2,21 +2,11 @@
 #pragma once
 
 #include "analysis/kernel/kernel.h"
+#include "analysis/rules.h"
 
 struct sx_tracker;
 
-enum { SX_RULE_FIELDS = 7, SX_MAX_NESTED_IRQS = 16, SX_NET_RX = 3 };
-
-/* The kinds of event that one tracer supplies together. */
-enum sx_event_group {
-	SX_GROUP_SCHED = 1,
-	SX_GROUP_SYSCALL = 2,
-	SX_GROUP_IRQ = 4,
-	SX_GROUP_TIMER = 8,
-	SX_GROUP_DISK = 16,
-	SX_GROUP_POWER = 32,
-	SX_GROUP_NET = 64,
-};
+enum { SX_MAX_NESTED_IRQS = 16, SX_NET_RX = 3 };
 
 /* In a system call or not. It is unknown until an entry or exit is seen, and after a loss. */
 struct sx_mode {
