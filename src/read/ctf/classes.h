@@ -1,0 +1,64 @@
+/*
+ * CTF's event classes as the model's.
+ *
+ * Most events are read in place: the decoder only finds where each string, sequence and run of
+ * padding ends. Any other event is unpacked into a record. An event's aux is its notes, if its
+ * class has any, and then the record of its packet's context. The notes are the clock's cycles,
+ * unless those are nanoseconds, and then a slot for the start of the event and for each step.
+ */
+#pragma once
+
+#include "read/ctf/unpack.h"
+
+/* An event that needs more steps is unpacked. */
+enum { CTF_MAX_STEPS = 64 };
+
+/* Something of a varying size, after @skip bytes of fields that have a fixed one. */
+struct ctf_step {
+	enum { CTF_STEP_STRING, CTF_STEP_SEQUENCE, CTF_STEP_PADDING } kind;
+	uint32_t skip;
+	uint32_t bytes; /* of an element, or to align to */
+	uint32_t length_slot, length_offset;
+	uint8_t length_bytes;
+	bool length_swap;
+};
+
+/* The sx_class.detail of a CTF event. */
+struct ctf_decoder {
+	struct sx_class *cls;
+	bool is_in_place, has_ids;
+	uint32_t align; /* in bits, of the first field */
+	uint32_t padding_mask; /* the same in bytes, less one */
+	uint32_t tail; /* bytes after the last step */
+	uint32_t note_bytes, first_slot, step_count;
+	const struct ctf_step *steps;
+	const struct sx_field *cpu, *tid, *pid; /* NULL: it has none of its own */
+
+	const struct ctf_event_class *event;
+	const struct ctf_type *roots[3]; /* both contexts and the payload */
+	uint32_t cell_count;
+};
+
+/* Give @event a class in @source. *@out must last as long as that. */
+struct sx_error *sx_ctf_add_class(struct sx_source *source, const struct ctf_event_class *event,
+				  struct ctf_decoder *out);
+
+/* The members of a structure, or of NULL, that become fields. */
+size_t sx_ctf_field_count(const struct ctf_type *root);
+
+/* What the metadata says of a class, or of the one it is a view of. NULL: it is not from CTF. */
+const struct ctf_event_class *sx_ctf_event_class(const struct sx_class *cls);
+
+static inline bool sx_ctf_notes_cycles(const struct ctf_stream_class *stream)
+{
+	return stream->clock && stream->clock->frequency != 1000000000;
+}
+
+/* What the clock read at @event, whose class is @declared and has a clock. */
+static inline uint64_t sx_ctf_event_cycles(const struct ctf_event_class *declared,
+					   const struct sx_event *event)
+{
+	if (sx_ctf_notes_cycles(declared->stream))
+		return sx_load64(event->aux, false);
+	return (uint64_t)event->ts - event->cls->source->shift - declared->stream->clock->zero_ns;
+}

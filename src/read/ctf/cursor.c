@@ -1,0 +1,148 @@
+/* A run as batches: seeking, the order of events, and how much of the files stays in memory. */
+#include "model/trace.h"
+#include "read/ctf/trace.h"
+
+enum {
+	HELD_IN_ALL = 16 << 20, /* bytes of the files that all cursors together keep mapped */
+	HELD_AT_MOST = 2 << 20,
+	HELD_AT_LEAST = 128 << 10, /* with less for each, events are copied and nothing is held */
+	COPIED_EVENTS = 192,
+};
+
+static size_t share_of_memory(const struct sx_trace *trace)
+{
+	size_t streams = 0;
+
+	sx_vec_each(source, &trace->sources)
+		streams += (*source)->streams.count;
+
+	size_t share = HELD_IN_ALL / SX_MAX(streams, 1);
+
+	return share < HELD_AT_LEAST ? 0 : SX_MIN(share, HELD_AT_MOST);
+}
+
+struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t from, void **out)
+{
+	const struct ctf_trace *trace = source->state;
+	const struct ctf_run *run = &trace->runs.items[stream];
+	SX_AUTO(sx_freep) struct ctf_cursor *c = SX_NEED(malloc(sizeof(*c)));
+	size_t low = 0, high = run->marks.count;
+
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		*(run->marks.items[middle].ts < from ? &low : &high) = middle;
+	}
+	SX_TRY(sx_ctf_cursor_init(c, trace, run->marks.items[low].place, run->end));
+	c->hold_bytes = share_of_memory(source->trace);
+	c->held_file = c->place.file;
+	c->held_from = c->place.packet + c->place.at / 8;
+	*out = SX_MOVE(c);
+	return NULL;
+}
+
+/*
+ * Give back what lies behind the cursor. Batches still in use bring some pages in again, so each
+ * stretch is given back twice.
+ */
+static void release(struct ctf_cursor *c, size_t at_least)
+{
+	const struct ctf_file *files = c->trace->files.items;
+	size_t at = c->place.packet + c->place.at / 8;
+
+	for (; c->held_file < c->place.file; c->held_file++, c->held_from = 0)
+		sx_file_drop(&files[c->held_file].file, 0, SIZE_MAX);
+	if (c->held_file == c->trace->files.count || at < c->held_from + at_least)
+		return;
+	sx_file_drop(sx_ctf_file(c), c->held_from - SX_MIN(c->held_from, c->hold_bytes),
+		     at_least ? at : at + HELD_AT_MOST);
+	/* Reading a packet also looked at the start of the next. */
+	if (!at_least)
+		sx_file_drop(sx_ctf_file(c), c->packet.next, c->packet.next + (64 << 10));
+	c->held_from = at;
+}
+
+static struct sx_error *copy_events(struct sx_batch *batch)
+{
+	sx_vec_each(event, &batch->events)
+		event->data = SX_NEED(sx_arena_copy(&batch->arena, event->data, event->size));
+	return NULL;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct sx_event *a = *(const struct sx_event *const *)left,
+			      *b = *(const struct sx_event *const *)right;
+
+	return SX_CMP(a->ts, b->ts) ?: SX_CMP(a, b);
+}
+
+static struct sx_error *sort_events(struct sx_batch *batch)
+{
+	size_t count = batch->events.count, bytes = count * sizeof(struct sx_event);
+	SX_AUTO(sx_freep) struct sx_event *copy = SX_NEED(malloc(bytes));
+	SX_AUTO(sx_freep) const struct sx_event **order = SX_NEED(calloc(count, sizeof(*order)));
+
+	memcpy(copy, batch->events.items, bytes);
+	for (size_t i = 0; i < count; i++)
+		order[i] = &copy[i];
+	qsort(order, count, sizeof(*order), by_time);
+	for (size_t i = 0; i < count; i++)
+		batch->events.items[i] = *order[i];
+	return NULL;
+}
+
+/* What is older than an event that has been handed out can no longer go before it. */
+static void raise_to_floor(struct ctf_cursor *c, struct sx_batch *batch)
+{
+	struct sx_event *event = batch->events.items, *end = event + batch->events.count;
+	bool has_moved = false;
+
+	for (; event < end && event->ts < c->floor; event++) {
+		has_moved |= !event->cls->is_loss;
+		event->ts = c->floor;
+	}
+	if (has_moved)
+		sx_source_note(c->trace->source, SX_NOTE_DAMAGE,
+			       "where time steps back far within a packet, "
+			       "events were given the latest time before them");
+	c->floor = end[-1].ts;
+}
+
+struct sx_error *sx_ctf_fill(void *cursor, struct sx_batch *batch)
+{
+	struct ctf_cursor *c = cursor;
+	size_t limit = c->hold_bytes ? SX_BATCH_EVENTS : COPIED_EVENTS;
+	bool is_in_order = true;
+
+	if (c->hold_bytes)
+		release(c, c->hold_bytes);
+	sx_ctf_start_batch(c);
+	while (!sx_ctf_is_full(c, batch, limit)) {
+		if (!sx_ctf_has_events(c))
+			SX_TRY(sx_ctf_next_packet(c, batch));
+		if (!c->packet.channel)
+			break;
+		SX_TRY(sx_ctf_read_events(c, batch, limit));
+		if (c->steps_back)
+			sx_ctf_note_step_back(c);
+		is_in_order &= !c->steps_back;
+	}
+	if (!batch->events.count)
+		return NULL;
+	if (!is_in_order || batch->has_losses)
+		SX_TRY(sort_events(batch));
+	raise_to_floor(c, batch);
+	if (!c->hold_bytes) {
+		SX_TRY(copy_events(batch));
+		release(c, 0);
+	}
+	return NULL;
+}
+
+void sx_ctf_stop(void *cursor)
+{
+	release(cursor, 0);
+	sx_ctf_cursor_fini(cursor);
+	free(cursor);
+}

@@ -1,0 +1,286 @@
+/*
+ * Which files make a stream, where its time steps back, and where a cursor can start. Where packets
+ * say when they begin, only their first events are read; else all are.
+ */
+#include <stdio.h>
+
+#include "base/workers.h"
+#include "model/trace.h"
+#include "read/ctf/trace.h"
+
+enum { MARK_BYTES = 256 << 10, MAX_RUNS = 64 };
+
+/* The files of one stream. */
+struct group {
+	size_t first, count;
+	SX_VEC(struct ctf_run) runs;
+};
+
+struct indexing {
+	struct ctf_trace *trace;
+	SX_VEC(struct group) groups;
+};
+
+struct walk {
+	struct ctf_cursor cursor;
+	struct sx_batch batch;
+	struct group *group;
+};
+
+static struct sx_error *walk_init(struct walk *w, const struct ctf_trace *trace, size_t first,
+				  size_t count)
+{
+	*w = (struct walk){};
+	SX_TRY(sx_ctf_cursor_init(&w->cursor, trace, (struct ctf_place){ first },
+				  (struct ctf_place){ first + count }));
+	SX_NEED(sx_vec_reserve(&w->batch.events, SX_BATCH_EVENTS));
+	return NULL;
+}
+
+static void walk_fini(struct walk *w)
+{
+	sx_ctf_cursor_fini(&w->cursor);
+	sx_batch_fini(&w->batch);
+}
+
+static void empty_batch(struct walk *w)
+{
+	w->batch.events.count = 0;
+	sx_arena_reset(&w->batch.arena);
+	sx_ctf_start_batch(&w->cursor);
+}
+
+static struct sx_error *next_packet(struct walk *w)
+{
+	empty_batch(w);
+	return sx_ctf_next_packet(&w->cursor, &w->batch);
+}
+
+static struct sx_error *identify(struct ctf_trace *trace, size_t index)
+{
+	struct ctf_file *file = &trace->files.items[index];
+	SX_AUTO(walk_fini) struct walk w;
+	const struct ctf_cursor *c = &w.cursor;
+
+	SX_TRY(walk_init(&w, trace, index, 1));
+	/* It is not known yet which file is the first of its stream. */
+	w.cursor.place.has_previous = true;
+	SX_TRY(next_packet(&w));
+	if (c->packet.channel) {
+		file->class_id = c->packet.channel->cls->id;
+		file->has_instance = sx_ctf_has(c->unpacker.seen, CTF_STREAM_ID) &&
+				     sx_ctf_has(c->unpacker.seen, CTF_TIME);
+		file->instance = file->has_instance ? c->unpacker.values[CTF_STREAM_ID] : 0;
+		file->begin = file->has_instance ? c->packet.begin_time : 0;
+	}
+	sx_file_drop(&file->file, 0, SIZE_MAX);
+	return NULL;
+}
+
+static int by_stream(const void *left, const void *right)
+{
+	const struct ctf_file *a = left, *b = right;
+
+	return SX_CMP(a->class_id, b->class_id)		?:
+		       SX_CMP(a->instance, b->instance) ?:
+		       SX_CMP(a->begin, b->begin)	?:
+							  strverscmp(a->name, b->name);
+}
+
+/* Snapshots that overlap hold the same packets. @seen has those of the files before. */
+static struct sx_error *skip_repeats(struct ctf_trace *trace, size_t index, struct sx_map *seen)
+{
+	struct ctf_file *file = &trace->files.items[index];
+	SX_AUTO(walk_fini) struct walk w;
+	const struct ctf_cursor *c = &w.cursor;
+	size_t released = 0;
+
+	SX_TRY(walk_init(&w, trace, index, 1));
+	w.cursor.place.has_previous = true;
+	for (;;) {
+		SX_TRY(next_packet(&w));
+		if (!c->packet.channel)
+			break;
+
+		uint64_t key = sx_hash(c->unpacker.data, c->packet.head_bits / 8) >> 1;
+		uint64_t *holder = SX_NEED(sx_map_insert(seen, key));
+
+		*holder = *holder ?: index + 1;
+		if (*holder != index + 1 && file->first == c->place.packet)
+			file->first = c->packet.next;
+		sx_file_release(&file->file, &released, c->place.packet);
+	}
+	sx_file_drop(&file->file, 0, SIZE_MAX);
+	return NULL;
+}
+
+static struct ctf_run *last_run(const struct walk *w)
+{
+	return &w->group->runs.items[w->group->runs.count - 1];
+}
+
+static struct sx_error *start_run(struct walk *w, struct ctf_place place)
+{
+	if (w->group->runs.count)
+		last_run(w)->end = place;
+
+	struct ctf_run *run = SX_NEED(sx_vec_add(&w->group->runs));
+
+	run->end = w->cursor.end;
+	run->stream.cpu = w->cursor.packet.channel ? w->cursor.packet.cpu : -1;
+	SX_NEED(sx_vec_push(&run->marks, (struct ctf_mark){ place, INT64_MIN }));
+	return NULL;
+}
+
+/* Read up to @limit events, and mark @place, which is before them, if the last mark is far. */
+static struct sx_error *read_and_mark(struct walk *w, struct ctf_place place, size_t limit)
+{
+	struct ctf_cursor *c = &w->cursor;
+
+	empty_batch(w);
+	SX_TRY(sx_ctf_read_events(c, &w->batch, limit));
+	if (c->steps_back && w->group->runs.count < MAX_RUNS) {
+		/* Files that overlap in time are only streams that share an id. */
+		if (w->batch.events.count || place.at || place.packet)
+			sx_ctf_note_step_back(c);
+		return start_run(w, w->batch.events.count ? c->place : place);
+	}
+
+	struct ctf_run *run = last_run(w);
+	const struct ctf_mark *last = &run->marks.items[run->marks.count - 1];
+	uint64_t distance = place.packet + place.at / 8 - last->place.packet - last->place.at / 8;
+
+	if (w->batch.events.count && w->batch.events.items[0].ts >= last->ts &&
+	    (place.file != last->place.file || distance >= MARK_BYTES))
+		SX_NEED(sx_vec_push(&run->marks,
+				    (struct ctf_mark){ place, w->batch.events.items[0].ts }));
+	return NULL;
+}
+
+static struct sx_error *walk_packet(struct walk *w, size_t *released)
+{
+	struct ctf_cursor *c = &w->cursor;
+	const struct ctf_packet *packet = &c->packet;
+	const struct ctf_stream_class *cls = packet->channel->cls;
+	bool reads_all = cls->clock && !sx_ctf_has(c->unpacker.seen, CTF_TIME);
+	struct sx_loss loss = {};
+
+	if (w->batch.events.count)
+		loss = *(const struct sx_loss *)w->batch.events.items[0].data;
+	if (!w->group->runs.count)
+		SX_TRY(start_run(w, (struct ctf_place){ w->group->first }));
+	/* The events of the packet before have not been read, but they may reach to its end. */
+	if (!reads_all && packet->begin_time < packet->before.end_time)
+		c->last_ts = sx_ctf_time(cls->clock, packet->before.end_time);
+	SX_TRY(read_and_mark(w, packet->before, 1));
+
+	struct sx_stream *stream = &last_run(w)->stream;
+
+	stream->lost_events += loss.events;
+	stream->lost_packets += loss.packets;
+	stream->gaps += loss.events || loss.packets;
+	stream->weight += packet->end / 8;
+	if (stream->cpu != packet->cpu || packet->channel->has_event_cpus)
+		stream->cpu = -1;
+	if (c->steps_back)
+		SX_TRY(read_and_mark(w, packet->before, 1));
+	while (reads_all && sx_ctf_has_events(c)) {
+		SX_TRY(read_and_mark(w, c->place, SX_BATCH_EVENTS));
+		sx_file_release(sx_ctf_file(c), released, c->place.packet + c->place.at / 8);
+	}
+	sx_file_release(sx_ctf_file(c), released, packet->next);
+	return NULL;
+}
+
+static struct sx_error *walk_group(void *context, size_t index, unsigned worker)
+{
+	struct indexing *indexing = context;
+	struct group *group = &indexing->groups.items[index];
+	SX_AUTO(sx_map_fini) struct sx_map seen = {};
+	SX_AUTO(walk_fini) struct walk w;
+	size_t file = group->first, released = 0;
+
+	SX_TRY(walk_init(&w, indexing->trace, group->first, group->count));
+	w.group = group;
+	for (size_t i = 0; indexing->trace->folders.count > 1 && i < group->count; i++)
+		SX_TRY(skip_repeats(indexing->trace, group->first + i, &seen));
+	for (;;) {
+		SX_TRY(next_packet(&w));
+		for (; file < w.cursor.place.file; file++, released = 0)
+			sx_file_drop(&indexing->trace->files.items[file].file, 0, SIZE_MAX);
+		if (!w.cursor.packet.channel)
+			return NULL;
+		SX_TRY(walk_packet(&w, &released));
+	}
+}
+
+/* LTTng names a file CHANNEL_CPU, and adds _NUMBER if it limits the size of files. */
+static const char *channel_of(struct sx_arena *arena, const struct group *group,
+			      const struct ctf_file *file, int32_t cpu)
+{
+	char *name = sx_arena_strdup(arena, strrchr(file->file.path, '/') + 1), suffix[16];
+	size_t length = snprintf(suffix, sizeof(suffix), "_%d", cpu);
+	char *last = name ? strrchr(name, '_') : NULL;
+
+	if (!last || last == name || last[1 + strspn(last + 1, "0123456789")])
+		return name;
+
+	bool has_number = strcmp(last, suffix) || group->count > 1;
+
+	if (has_number && (size_t)(last - name) > length && !memcmp(last - length, suffix, length))
+		last -= length;
+	*last = 0;
+	return name;
+}
+
+static struct sx_error *add_runs(struct ctf_trace *trace, struct group *group)
+{
+	struct sx_source *source = trace->source;
+
+	sx_vec_each(run, &group->runs) {
+		struct sx_stream stream = run->stream;
+
+		stream.channel = SX_NEED(channel_of(&source->arena, group,
+						    &trace->files.items[group->first], stream.cpu));
+		SX_NEED(sx_vec_push(&source->streams, stream));
+		SX_NEED(sx_vec_push(&trace->runs, *run));
+		*run = (struct ctf_run){};
+		source->cpu_count = SX_MAX(source->cpu_count, stream.cpu + 1U);
+	}
+	return NULL;
+}
+
+static void indexing_fini(struct indexing *indexing)
+{
+	sx_vec_each(group, &indexing->groups) {
+		sx_vec_each(run, &group->runs)
+			sx_vec_fini(&run->marks);
+		sx_vec_fini(&group->runs);
+	}
+	sx_vec_fini(&indexing->groups);
+}
+
+static bool continues(const struct ctf_file *file, const struct ctf_file *before)
+{
+	return file->has_instance && before->has_instance && file->class_id == before->class_id &&
+	       file->instance == before->instance;
+}
+
+struct sx_error *sx_ctf_index(struct ctf_trace *trace)
+{
+	SX_AUTO(indexing_fini) struct indexing indexing = { trace };
+
+	for (size_t i = 0; i < trace->files.count; i++)
+		SX_TRY(identify(trace, i));
+	sx_vec_sort(&trace->files, by_stream);
+	for (size_t i = 0; i < trace->files.count; i++) {
+		if (!i || !continues(&trace->files.items[i], &trace->files.items[i - 1]))
+			SX_NEED(sx_vec_push(&indexing.groups, (struct group){ i }));
+		indexing.groups.items[indexing.groups.count - 1].count++;
+	}
+	SX_TRY(sx_workers_run(trace->source->trace->jobs, indexing.groups.count, walk_group,
+			      &indexing));
+	sx_vec_each(group, &indexing.groups)
+		SX_TRY(add_runs(trace, group));
+	return NULL;
+}
