@@ -24,10 +24,13 @@ static const struct need {
 			    true,
 			    "CONFIGURE_RECORD_EXTENSIONS_ENABLED" },
 	[SX_NEED_WHY] = { "why",
-			  { { "sched_switch" }, { "sched_waking", "sched_wakeup" } },
-			  SCHED " " IRQ " timer:hrtimer_expire_* " BLOCK,
-			  LTTNG_SCHED "," LTTNG_IRQ ",timer_hrtimer_expire_*,block_rq_*",
-			  true },
+			  { { "sched_switch" } },
+			  SCHED " sched:sched_migrate_task sched:sched_pi_setprio " IRQ
+				" timer:hrtimer_expire_* block:block_rq_complete net:net_dev_queue",
+			  LTTNG_SCHED ",sched_migrate_task,sched_pi_setprio," LTTNG_IRQ
+				      ",timer_hrtimer_expire_*,block_rq_complete,net_dev_queue",
+			  true,
+			  "CONFIGURE_RECORD_EXTENSIONS_ENABLED" },
 	[SX_NEED_CPU] = { "report cpu",
 			  { { "sched_switch" } },
 			  SCHED,

@@ -79,6 +79,15 @@ static void refresh(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int6
 	sx_cpu_refresh(tracker, cpu, time);
 }
 
+/* Something else came after a softirq's exit, so the raised ones were put off. */
+static void resume_thread(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu)
+{
+	if (!cpu->is_between_softirqs)
+		return;
+	cpu->is_between_softirqs = false;
+	refresh(tracker, cpu, cpu->change_time);
+}
+
 /* Another CPU that is in the line's handler, or -1. */
 static int32_t find_active_cpu(const struct sx_tracker *tracker, const struct sx_handler *line)
 {
@@ -145,6 +154,7 @@ SX_HANDLER(sx_on_irq_entry)
 
 	if (!handler)
 		return;
+	resume_thread(tracker, cpu);
 	handler->number = irq_number(event, binding);
 	/* An interrupt does not nest in itself, so if it is open its exit was missed. */
 	end_irqs(tracker, cpu, event->ts,
@@ -217,6 +227,9 @@ SX_HANDLER(sx_on_softirq_raise)
 
 SX_HANDLER(sx_on_softirq_entry)
 {
+	if (cpu->last_time != cpu->change_time)
+		resume_thread(tracker, cpu);
+	cpu->is_between_softirqs = false;
 	end_softirq(tracker, cpu, event->ts);
 	cpu->softirq = softirq_of(tracker, cpu, event, binding);
 	cpu->is_context_known = true;
@@ -234,17 +247,17 @@ SX_HANDLER(sx_on_softirq_exit)
 		cpu->sender = 0;
 	end_softirq(tracker, cpu, event->ts);
 	cpu->is_context_known = true;
-	/* The kernel goes straight on to those that are raised. */
+	/* As a rule, the kernel goes straight on to those that are raised. */
 	cpu->is_between_softirqs = cpu->raised;
 	refresh(tracker, cpu, event->ts);
 }
 
 void sx_cpu_end_handlers(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
 {
-	if (SX_UNLIKELY(sx_cpu_depth(cpu) || cpu->is_between_softirqs)) {
+	resume_thread(tracker, cpu);
+	if (SX_UNLIKELY(sx_cpu_depth(cpu))) {
 		end_softirq(tracker, cpu, time);
 		sx_track_detail(tracker, cpu->ids.handler, time, -1);
-		cpu->is_between_softirqs = false;
 	}
 	cpu->timer_level = cpu->disk_level = cpu->sender = 0;
 	cpu->is_context_known = true;

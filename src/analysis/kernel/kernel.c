@@ -44,7 +44,8 @@ SX_INLINE void observe(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	if (SX_UNLIKELY(!cpu->is_heard))
 		sx_cpu_hear(tracker, cpu, event->ts);
 	if (event->tid != -1 && SX_UNLIKELY(!cpu->thread || cpu->thread->ids.tid != event->tid) &&
-	    !tracker->doubts_tids && binding->handle != sx_on_switch)
+	    !tracker->doubts_tids && binding->handle != sx_on_switch &&
+	    (binding->handle != sx_on_exec || !cpu->thread))
 		sx_cpu_adopt(tracker, cpu, sx_tracker_thread(tracker, event->tid, cpu), event->ts);
 }
 

@@ -39,6 +39,8 @@ struct sx_kernel_thread {
 	const char *name; /* the last that was known, or NULL */
 	int32_t state, exec_name, syscall, prio, queue, ppid, tgid; /* in sx_kernel.history */
 	int32_t cause, run_time; /* in sx_kernel.details */
+	int32_t lock_owner; /* there too: the thread that it boosted, while it spins on that one's
+			       lock */
 };
 
 /* The same for a CPU. All are SX_NO_ATTRIBUTE if the trace says nothing about it. */

@@ -77,21 +77,48 @@ SX_HANDLER(sx_on_fork)
 	sx_thread_wake(tracker, child, event->ts, sx_cause_fork(cpu->number, parent->ids.tid));
 }
 
-/* A thread that is not its process's leader goes on under the leader's id. */
-static void take_over(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
-		      struct sx_tracked_thread *leader, struct sx_tracked_thread *old, int64_t time)
+/* In execve, a running thread trades ids with its process's leader, which has exited by then. */
+static void trade_ids(struct sx_tracker *tracker, struct sx_tracked_thread *caller,
+		      struct sx_tracked_thread *leader, int64_t time)
 {
-	struct sx_mode mode = old->mode;
+	struct sx_tracked_cpu *cpu = caller->cpu, *other = leader->cpu;
+	struct sx_mode mode = caller->mode;
 
-	if (cpu->thread == old) {
-		sx_cpu_leave(tracker, cpu, time);
-		sx_cpu_enter(tracker, cpu, leader, time);
+	sx_cpu_leave(tracker, cpu, time);
+	sx_thread_set_mode(tracker, caller, time, other ? leader->mode : (struct sx_mode){});
+	if (other) {
+		sx_cpu_leave(tracker, other, time);
+		sx_cpu_enter(tracker, other, caller, time);
+		sx_cpu_refresh(tracker, other, time);
+	} else {
+		sx_track_null(tracker, caller->ids.state, time);
+		sx_track_null(tracker, caller->ids.queue, time);
 	}
-	if (mode.is_known)
-		sx_thread_set_mode(tracker, leader, time, mode);
-	bury(tracker, old, time);
+	caller->is_dead = true;
 	leader->is_dead = false;
+	sx_thread_set_mode(tracker, leader, time, mode);
+	sx_cpu_enter(tracker, cpu, leader, time);
 	sx_cpu_refresh(tracker, cpu, time);
+}
+
+static bool may_trade(const struct sx_tracker *tracker, const struct sx_tracked_thread *caller,
+		      const struct sx_tracked_thread *leader)
+{
+	const char *call = sx_pool_text(&tracker->history->strings, caller->mode.syscall);
+
+	return leader->is_dead && !caller->is_dead && caller->cpu &&
+	       (caller->ids.pid == leader->ids.tid || sx_starts_with(call, "execve"));
+}
+
+bool sx_threads_traded(struct sx_tracker *tracker, struct sx_tracked_thread *a,
+		       struct sx_tracked_thread *b, int64_t time)
+{
+	struct sx_tracked_thread *leader = a->is_dead ? a : b, *caller = a->is_dead ? b : a;
+
+	if (!may_trade(tracker, caller, leader))
+		return false;
+	trade_ids(tracker, caller, leader, time);
+	return true;
 }
 
 SX_HANDLER(sx_on_exec)
@@ -102,9 +129,9 @@ SX_HANDLER(sx_on_exec)
 	const uint8_t *slash = memrchr(path.data, '/', path.size);
 	size_t start = slash ? slash + 1 - path.data : 0;
 
-	if (old_tid > 0 && old_tid != thread->ids.tid)
-		take_over(tracker, cpu, thread, sx_tracker_thread(tracker, old_tid, cpu),
-			  event->ts);
+	if (old_tid > 0 && old_tid != thread->ids.tid && cpu->thread &&
+	    cpu->thread->ids.tid == old_tid)
+		trade_ids(tracker, cpu->thread, thread, event->ts);
 	sx_thread_set_pid(tracker, thread, event->ts, thread->ids.tid);
 	if (start < path.size)
 		set_name(tracker, thread, event->ts,

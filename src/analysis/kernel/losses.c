@@ -19,11 +19,11 @@ void sx_cpu_forget(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64
 {
 	struct sx_tracked_thread *thread = cpu->thread;
 
+	sx_cpu_end_handlers(tracker, cpu, time);
 	if (thread) {
 		sx_cpu_leave(tracker, cpu, time);
 		sx_thread_forget(tracker, thread, time);
 	}
-	sx_cpu_end_handlers(tracker, cpu, time);
 	sx_cpu_forget_softirqs(tracker, cpu, time);
 	sx_track_null(tracker, cpu->ids.thread, time);
 	sx_track_null(tracker, cpu->ids.state, time);

@@ -22,7 +22,7 @@ static const struct rule {
 	{ "sched_wakeup_new", sx_on_wakeup, SX_GROUP_SCHED,
 	  { "tid", "?$comm", "?prio", "?target_cpu" } },
 	{ "sched_migrate_task", sx_on_migrate, SX_GROUP_SCHED, { "tid", "dest_cpu" } },
-	{ "sched_pi_setprio", sx_on_setprio, SX_GROUP_SCHED, { "tid", "newprio" } },
+	{ "sched_pi_setprio", sx_on_setprio, SX_GROUP_SCHED, { "tid", "newprio", "?oldprio" } },
 	{ "sched_process_fork", sx_on_fork, SX_GROUP_SCHED,
 	  { "parent_tid", "child_tid", "?child_pid", "?$child_comm" } },
 	{ "sched_process_exec", sx_on_exec, SX_GROUP_SCHED, { "tid", "?old_tid", "$filename" } },

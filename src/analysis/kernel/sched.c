@@ -57,6 +57,7 @@ static void switch_out(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	int64_t code = sx_bound_int(event, binding, PREV_STATE);
 	enum sx_task_state state = sx_task_state_of(binding->kernel, code);
 
+	sx_cpu_end_handlers(tracker, cpu, event->ts);
 	sx_cpu_leave(tracker, cpu, event->ts);
 	if (state == SX_TASK_RUNNABLE || !thread->ids.tid) {
 		sx_thread_wake(tracker, thread, event->ts, -1);
@@ -152,6 +153,7 @@ static void wake(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	if (thread->cpu) {
 		thread->early_cause = ends_early ? 0 : sx_cause_of(tracker, cpu, event);
 		thread->is_early_done = is_end;
+		sx_thread_end_spin(tracker, thread, event->ts);
 	} else if (ends_early && state_of(tracker, thread) == SX_THREAD_BLOCKED) {
 		settle_early_wakeup(tracker, thread);
 	} else if (state_of(tracker, thread) != SX_THREAD_WAIT_CPU) {
@@ -192,9 +194,30 @@ SX_HANDLER(sx_on_migrate)
 			       state == SX_THREAD_BLOCKED ? sx_cause_of(tracker, cpu, event) : -1);
 }
 
+/* A thread that boosts another waits for its lock, and stays on the CPU while that one runs. */
+static void begin_spin(struct sx_tracker *tracker, struct sx_tracked_thread *waiter,
+		       struct sx_tracked_thread *owner, int64_t time)
+{
+	if (waiter->ids.lock_owner == SX_NO_ATTRIBUTE)
+		waiter->ids.lock_owner = sx_tracker_add_detail(tracker);
+	/* Further boosts go down a chain of locks. */
+	if (sx_history_ongoing(tracker->details, waiter->ids.lock_owner).type)
+		return;
+	owner->booster = waiter;
+	sx_track_detail(tracker, waiter->ids.lock_owner, time, (uint32_t)owner->ids.tid);
+}
+
 SX_HANDLER(sx_on_setprio)
 {
-	set_prio(tracker,
-		 sx_tracker_thread(tracker, sx_field_int(event, binding->fields[TID]), cpu), event,
-		 binding->fields[1]);
+	struct sx_tracked_thread *thread =
+		sx_tracker_thread(tracker, sx_field_int(event, binding->fields[TID]), cpu);
+	bool is_boost = binding->fields[2] &&
+			sx_bound_int(event, binding, 1) < sx_bound_int(event, binding, 2);
+
+	set_prio(tracker, thread, event, binding->fields[1]);
+	if (!is_boost && thread->booster)
+		sx_thread_end_spin(tracker, SX_MOVE(thread->booster), event->ts);
+	if (is_boost && tracker->details && cpu->thread && cpu->thread != thread &&
+	    !sx_cpu_depth(cpu))
+		begin_spin(tracker, cpu->thread, thread, event->ts);
 }

@@ -5,7 +5,7 @@
 #include "state/query.h"
 
 /* The details need no tree: an attribute's name is its number. */
-static int32_t add_detail(struct sx_tracker *tracker)
+int32_t sx_tracker_add_detail(struct sx_tracker *tracker)
 {
 	struct sx_history *details = tracker->details;
 
@@ -18,7 +18,7 @@ static struct sx_kernel_thread add_thread_attributes(struct sx_tracker *tracker,
 						     int32_t cpu)
 {
 	struct sx_history *history = tracker->history;
-	struct sx_kernel_thread ids = { tid, .pid = tid ? -1 : 0 };
+	struct sx_kernel_thread ids = { tid, .pid = tid ? -1 : 0, .lock_owner = SX_NO_ATTRIBUTE };
 	char name[16];
 
 	snprintf(name, sizeof(name), tid ? "%d" : "0_%d", tid ?: cpu);
@@ -29,8 +29,8 @@ static struct sx_kernel_thread add_thread_attributes(struct sx_tracker *tracker,
 	ids.queue = sx_attribute_add_text(history, ids.state, "Current_cpu_rq");
 	ids.ppid = sx_attribute_add_text(history, ids.state, "PPID");
 	ids.tgid = sx_attribute_add_text(history, ids.state, "PID");
-	ids.cause = add_detail(tracker);
-	ids.run_time = add_detail(tracker);
+	ids.cause = sx_tracker_add_detail(tracker);
+	ids.run_time = sx_tracker_add_detail(tracker);
 	return ids;
 }
 
@@ -79,10 +79,10 @@ struct sx_tracked_cpu *sx_tracker_cpu(struct sx_tracker *tracker, int64_t number
 	cpu->ids.irqs = sx_attribute_add_text(history, cpu->ids.state, "IRQs");
 	cpu->ids.softirqs = sx_attribute_add_text(history, cpu->ids.state, "Soft_IRQs");
 	cpu->ids.frequency = SX_NO_ATTRIBUTE;
-	cpu->ids.run_time = add_detail(tracker);
-	cpu->ids.idle_state = add_detail(tracker);
-	cpu->ids.handler = add_detail(tracker);
-	cpu->ids.sector = add_detail(tracker);
+	cpu->ids.run_time = sx_tracker_add_detail(tracker);
+	cpu->ids.idle_state = sx_tracker_add_detail(tracker);
+	cpu->ids.handler = sx_tracker_add_detail(tracker);
+	cpu->ids.sector = sx_tracker_add_detail(tracker);
 	return tracker->cpus.items[number] = cpu;
 }
 
@@ -159,6 +159,7 @@ void sx_cpu_enter(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 void sx_cpu_leave(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
 {
 	sx_cpu_keep_apart(tracker, cpu, time);
+	sx_thread_end_spin(tracker, cpu->thread, time);
 	count_run_time(tracker, cpu->thread->ids.run_time, time, false);
 	count_run_time(tracker, cpu->ids.run_time, time, false);
 	cpu->thread->cpu = NULL;
@@ -168,6 +169,8 @@ void sx_cpu_leave(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_
 void sx_cpu_adopt(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 		  struct sx_tracked_thread *thread, int64_t time)
 {
+	if (cpu->thread && sx_threads_traded(tracker, cpu->thread, thread, time))
+		return;
 	if (cpu->thread) {
 		/* A switch went unrecorded, at any time after the CPU's last event. */
 		sx_cpu_forget(tracker, cpu, cpu->last_time + (cpu->last_time < time));
@@ -217,6 +220,7 @@ static void change_mode(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, 
 	sx_cpu_end_handlers(tracker, cpu, time);
 	if (SX_LIKELY(cpu->thread)) {
 		sx_thread_set_mode(tracker, cpu->thread, time, mode);
+		sx_thread_end_spin(tracker, cpu->thread, time);
 		cpu->thread->early_cause = 0;
 	} else {
 		cpu->mode = mode;

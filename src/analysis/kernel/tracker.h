@@ -18,6 +18,7 @@ struct sx_tracked_thread {
 	struct sx_kernel_thread ids;
 	struct sx_tracked_cpu *cpu; /* where it runs, or NULL */
 	struct sx_tracked_cpu *moved_from; /* where it still seemed to run when it came to @cpu */
+	struct sx_tracked_thread *booster; /* the last that lent it a priority */
 	struct sx_mode mode;
 	int64_t known_since; /* if @is_known */
 	int64_t early_cause; /* of a wake-up that came while it still ran; 0: none */
@@ -119,6 +120,15 @@ static inline void sx_track_detail(struct sx_tracker *tracker, int32_t attribute
 			 value < 0 ? SX_NULL_STATE : sx_state_long(value));
 }
 
+int32_t sx_tracker_add_detail(struct sx_tracker *tracker);
+
+static inline void sx_thread_end_spin(struct sx_tracker *tracker,
+				      const struct sx_tracked_thread *thread, int64_t time)
+{
+	if (SX_UNLIKELY(thread->ids.lock_owner > 0))
+		sx_track_detail(tracker, thread->ids.lock_owner, time, -1);
+}
+
 /* Zeroed memory that lasts as long as the tracker. NULL has been noted as a failure. */
 void *sx_tracker_new(struct sx_tracker *tracker, size_t size);
 
@@ -201,6 +211,9 @@ void sx_thread_rename(struct sx_tracker *tracker, struct sx_tracked_thread *thre
 		      const struct sx_event *event, const struct sx_field *name);
 void sx_thread_set_pid(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t time,
 		       int32_t pid);
+/* One of them runs where the other was thought to. If execve explains that, follow it. */
+bool sx_threads_traded(struct sx_tracker *tracker, struct sx_tracked_thread *a,
+		       struct sx_tracked_thread *b, int64_t time);
 SX_HANDLER(sx_on_fork);
 SX_HANDLER(sx_on_exec);
 SX_HANDLER(sx_on_rename);

@@ -158,60 +158,6 @@ static void extend_path(struct walk *walk, const struct link *link, int32_t part
 		walk->error = walk->error ?: sx_error_nomem();
 }
 
-static void split_running(struct walk *walk, const struct link *link, struct range range)
-{
-	int32_t part = add(walk, describe(link, SX_WHY_RUNNING), range);
-
-	extend_path(walk, link, part, range);
-	if (!walk->kernel->has_syscalls)
-		return;
-	each_piece(call, walk, walk->kernel->history, link->thread->syscall, range)
-	{
-		struct sx_why_what what = detail_of(walk, part);
-
-		what.syscall = call.value.text;
-		add(walk, what, call.range);
-	}
-}
-
-static void split_interrupted(struct walk *walk, const struct link *link, struct range range)
-{
-	const struct sx_kernel *kernel = walk->kernel;
-	int32_t part = add(walk, describe(link, SX_WHY_INTERRUPTED), range);
-	const struct sx_kernel_cpu *cpu =
-		cpu_of(walk, value_at(walk, kernel->history, link->thread->queue, range.begin));
-
-	each_piece(handler, walk, kernel->details, cpu->handler, range)
-	{
-		struct sx_why_what what = detail_of(walk, part);
-
-		blame(walk, &what, sx_kernel_cause(kernel, handler.value), handler.range.begin);
-		extend_path(walk, link, add(walk, what, handler.range), handler.range);
-	}
-}
-
-/* A wait for a CPU belongs to whatever ran on the CPU in whose queue the thread stood. */
-static void split_runnable(struct walk *walk, const struct link *link, struct range range)
-{
-	const struct sx_kernel *kernel = walk->kernel;
-	bool was_woken = value_at(walk, kernel->details, link->thread->cause, range.end - 1).type;
-	int32_t part =
-		add(walk, describe(link, was_woken ? SX_WHY_WAKING : SX_WHY_PREEMPTED), range);
-
-	each_piece(queue, walk, kernel->history, link->thread->queue, range)
-	{
-		each_piece(rival, walk, kernel->history, cpu_of(walk, queue.value)->thread,
-			   queue.range)
-		{
-			struct sx_why_what what = detail_of(walk, part);
-
-			if (rival.value.type)
-				blame_thread(walk, &what, rival.value.integer, rival.range.end - 1);
-			extend_path(walk, link, add(walk, what, rival.range), rival.range);
-		}
-	}
-}
-
 static void split(struct walk *walk, const struct link *link, struct range range);
 
 /* False: the chain stops here. Only events in the wrong order can make it a loop. */
@@ -234,6 +180,81 @@ static bool follow(struct walk *walk, const struct link *link, int32_t part, str
 	return true;
 }
 
+static void split_calls(struct walk *walk, const struct link *link, struct range range)
+{
+	int32_t part = add(walk, describe(link, SX_WHY_RUNNING), range);
+
+	extend_path(walk, link, part, range);
+	if (!walk->kernel->has_syscalls)
+		return;
+	each_piece(call, walk, walk->kernel->history, link->thread->syscall, range) {
+		struct sx_why_what what = detail_of(walk, part);
+
+		what.syscall = call.value.text;
+		add(walk, what, call.range);
+	}
+}
+
+static void split_spinning(struct walk *walk, const struct link *link, const struct pieces *spin)
+{
+	struct sx_why_what what = describe(link, SX_WHY_RUNNING);
+
+	what.syscall =
+		value_at(walk, walk->kernel->history, link->thread->syscall, spin->range.begin)
+			.text;
+	blame_thread(walk, &what, spin->value.integer, spin->range.end);
+
+	int32_t part = add(walk, what, spin->range);
+
+	if (!follow(walk, link, part, spin->range))
+		extend_path(walk, link, part, spin->range);
+}
+
+static void split_running(struct walk *walk, const struct link *link, struct range range)
+{
+	each_piece(spin, walk, walk->kernel->details, link->thread->lock_owner, range) {
+		if (spin.value.type)
+			split_spinning(walk, link, &spin);
+		else
+			split_calls(walk, link, spin.range);
+	}
+}
+
+static void split_interrupted(struct walk *walk, const struct link *link, struct range range)
+{
+	const struct sx_kernel *kernel = walk->kernel;
+	int32_t part = add(walk, describe(link, SX_WHY_INTERRUPTED), range);
+	const struct sx_kernel_cpu *cpu =
+		cpu_of(walk, value_at(walk, kernel->history, link->thread->queue, range.begin));
+
+	each_piece(handler, walk, kernel->details, cpu->handler, range) {
+		struct sx_why_what what = detail_of(walk, part);
+
+		blame(walk, &what, sx_kernel_cause(kernel, handler.value), handler.range.begin);
+		extend_path(walk, link, add(walk, what, handler.range), handler.range);
+	}
+}
+
+/* A wait for a CPU belongs to whatever ran on the CPU in whose queue the thread stood. */
+static void split_runnable(struct walk *walk, const struct link *link, struct range range)
+{
+	const struct sx_kernel *kernel = walk->kernel;
+	bool was_woken = value_at(walk, kernel->details, link->thread->cause, range.end - 1).type;
+	int32_t part =
+		add(walk, describe(link, was_woken ? SX_WHY_WAKING : SX_WHY_PREEMPTED), range);
+
+	each_piece(queue, walk, kernel->history, link->thread->queue, range) {
+		each_piece(rival, walk, kernel->history, cpu_of(walk, queue.value)->thread,
+			   queue.range) {
+			struct sx_why_what what = detail_of(walk, part);
+
+			if (rival.value.type)
+				blame_thread(walk, &what, rival.value.integer, rival.range.end - 1);
+			extend_path(walk, link, add(walk, what, rival.range), rival.range);
+		}
+	}
+}
+
 /* Any state that only a wake-up or a fork would end. @piece may stop short of that end. */
 static void split_asleep(struct walk *walk, const struct link *link, const struct pieces *piece)
 {
@@ -252,6 +273,9 @@ static void split_asleep(struct walk *walk, const struct link *link, const struc
 		what.syscall = value_at(walk, kernel->history, link->thread->syscall, last).text;
 	} else if (cause.is_fork) {
 		what.state = SX_WHY_UNBORN;
+	} else if (!piece->value.type && !value.type &&
+		   piece->cursor.interval.start > kernel->history->begin) {
+		what.state = SX_WHY_EXITED;
 	}
 	if (value.type)
 		blame(walk, &what, cause, last + 1);
@@ -271,8 +295,7 @@ static void split_asleep(struct walk *walk, const struct link *link, const struc
 
 static void split(struct walk *walk, const struct link *link, struct range range)
 {
-	each_piece(piece, walk, walk->kernel->history, link->thread->state, range)
-	{
+	each_piece(piece, walk, walk->kernel->history, link->thread->state, range) {
 		int64_t state = piece.value.integer;
 
 		if (state == SX_THREAD_USER || state == SX_THREAD_SYSCALL)

@@ -15,6 +15,7 @@ enum sx_why_state {
 	SX_WHY_WAKING,
 	SX_WHY_BLOCKED,
 	SX_WHY_UNBORN,
+	SX_WHY_EXITED,
 	SX_WHY_UNKNOWN,
 };
 

@@ -4,7 +4,13 @@
 #include "base/number.h"
 
 /* A short tree opens parts of at least 1/20 of the whole, and lists those of at least 1/100. */
-enum { OPENED_SHARE = 20, LISTED_SHARE = 100, LISTED_PARTS = 8, DURATION_WIDTH = 9 };
+enum {
+	OPENED_SHARE = 20,
+	LISTED_SHARE = 100,
+	LISTED_PARTS = 8,
+	LISTED_DETAILS = 3,
+	DURATION_WIDTH = 9
+};
 
 struct printer {
 	const struct sx_why_part *parts;
@@ -75,15 +81,15 @@ static void put_children(struct printer *printer, const struct sx_why_part *pare
 
 	for (int32_t id = parent->first, listed = 0; id; id = parts[id].next, listed++) {
 		const struct sx_why_part *part = shown_as(printer, &parts[id]);
-		bool is_last = !parts[id].next;
-		bool is_small = listed >= LISTED_PARTS ||
+		bool is_last = !parts[id].next, is_detail = parts[id].what.form == SX_WHY_DETAIL;
+		bool is_small = listed >= (is_detail ? LISTED_DETAILS : LISTED_PARTS) ||
 				(listed && part->duration < parts->duration / LISTED_SHARE);
 
 		if (!printer->all && is_small && !is_last) {
 			put_rest(printer, id, is_top ? "" : "`- ");
 			return;
 		}
-		gather_words(printer, part, !is_top && parts[id].what.form != SX_WHY_DETAIL);
+		gather_words(printer, part, !is_top && !is_detail);
 		put_line(printer, part->duration, is_top ? "" : (is_last ? "`- " : "|- "));
 		sx_buf_text(&printer->branches, is_top ? "" : (is_last ? "   " : "|  "));
 		if (printer->all || part->duration >= parts->duration / OPENED_SHARE)

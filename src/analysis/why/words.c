@@ -22,9 +22,12 @@ static void name_cause(const struct sx_why_what *what, int64_t sector, struct sx
 		[SX_CAUSE_DISK] = { "a disk", "disk" },
 	};
 
-	if (what->by == SX_CAUSE_THREAD)
+	if (what->by == SX_CAUSE_THREAD) {
+		sx_buf_text(out, what->operation ? "a packet from " : "");
 		sx_why_name_thread(what->tid, what->name, out);
-	else if (what->name)
+		return;
+	}
+	if (what->name)
 		sx_buf_printf(out, "%s %s", words[what->by][1], what->name);
 	else
 		sx_buf_text(out, words[what->by][0]);
@@ -41,7 +44,7 @@ void sx_why_describe(const struct sx_why_what *what, int64_t sector, struct sx_b
 	static const struct {
 		const char *state, *by, *by_idle, *by_unknown;
 	} words[] = {
-		[SX_WHY_RUNNING] = { "running" },
+		[SX_WHY_RUNNING] = { "running", ", spinning on a lock of " },
 		[SX_WHY_INTERRUPTED] = { "interrupted", " by ", NULL, " by an unknown handler" },
 		[SX_WHY_PREEMPTED] = { "preempted", " by ", ", while its CPU was idle",
 				       " by an unknown thread" },
@@ -49,6 +52,7 @@ void sx_why_describe(const struct sx_why_what *what, int64_t sector, struct sx_b
 				    ", while that CPU was idle", ", behind an unknown thread" },
 		[SX_WHY_BLOCKED] = { "blocked", ", woken by " },
 		[SX_WHY_UNBORN] = { "not yet created", " by " },
+		[SX_WHY_EXITED] = { "exited" },
 		[SX_WHY_UNKNOWN] = { "in an unknown state", ", until woken by " },
 	};
 	__auto_type row = &words[what->state];
