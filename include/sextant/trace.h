@@ -36,6 +36,7 @@ struct sx_open_options {
 	struct sx_strings formats; /* format files, or folders of them, that a recording lacks */
 	const char *kallsyms; /* a copy of /proc/kallsyms */
 	const char *btf; /* the kernel's BTF, for the values of enum names */
+	const char *machine; /* as `uname -m` says it, for a recording that does not */
 	struct sx_strings casts; /* EVENT.FIELD=TYPE */
 	struct sx_strings types; /* type files */
 	struct sx_strings debuginfo; /* ELF files */

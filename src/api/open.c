@@ -8,7 +8,6 @@
 
 #pragma weak sx_trace_retype
 #pragma weak sx_trace_align
-#pragma weak sx_view_attach
 #pragma weak sx_tracepoints_close
 
 const char *sx_version(void)
@@ -38,8 +37,7 @@ struct sx_error *sx_trace_open_many(struct sx_strings paths, const struct sx_ope
 	if (sx_trace_align)
 		SX_TRY(sx_trace_align(trace, options.offsets));
 	sx_vec_each(source, &trace->sources)
-		if (sx_view_attach && !(*source)->is_live)
-			SX_TRY(sx_view_attach(*source));
+		SX_TRY(sx_view_attach(*source, options.machine));
 	if (sx_trace_retype)
 		SX_TRY(sx_trace_retype(trace, &options));
 	*out = SX_MOVE(trace);

@@ -28,6 +28,12 @@ SX_INLINE uint64_t *sx_map_find(const struct sx_map *map, uint64_t key)
 	return NULL;
 }
 
+/* Walk the slots that are in use, in no particular order. */
+#define sx_map_each(slot, map)                                                                    \
+	for (struct sx_map_slot *slot = (map)->slots; slot && slot <= (map)->slots + (map)->mask; \
+	     slot++)                                                                              \
+		if (slot->key_plus_one)
+
 /* The key's value, which is 0 if the key is new. NULL: out of memory. */
 uint64_t *sx_map_insert(struct sx_map *map, uint64_t key);
 void sx_map_remove(struct sx_map *map, uint64_t key);

@@ -7,7 +7,7 @@ enum { CLI_DONE, CLI_FAILED, CLI_USAGE, CLI_DAMAGED };
 
 /* Groups of common options. */
 enum {
-	CLI_INPUT = 1, /* --formats --kallsyms --btf --offset --duration --jobs */
+	CLI_INPUT = 1, /* --formats --kallsyms --btf --machine --offset --duration --jobs */
 	CLI_TYPES = 2, /* --cast --types --debuginfo */
 	CLI_TIME = 4, /* --begin --end */
 	CLI_WHERE = 8, /* --cpu --tid */

@@ -11,24 +11,25 @@
 
 enum { MAX_OPTIONS = 48, FIRST_LONG = 256, MAX_IDS = 1 << 20 };
 
-#define COMMON_OPTIONS(X)                                                                          \
-	X(CLI_WHAT, "event", 'e', "GLOB",                                                          \
-	  "only these events, by native or LTTng name; repeatable")                                \
-	X(CLI_WHAT, "filter", 0, "EXPR", "only events for which this ftrace filter holds")         \
-	X(CLI_WHERE, "cpu", 0, "LIST", "only these CPUs, such as 0,2-3")                           \
-	X(CLI_WHERE, "tid", 0, "LIST", "only these threads")                                       \
-	X(CLI_TIME, "begin", 0, "TIME", "start here: seconds, or +1.5s, +200ms, +50%")             \
-	X(CLI_TIME, "end", 0, "TIME", "stop here")                                                 \
-	X(CLI_NAMES, "names", 0, "native|lttng", "name events as recorded, or as LTTng does")      \
-	X(CLI_TYPES, "cast", 0, "EVENT.FIELD=TYPE", "give a field another type; repeatable")       \
-	X(CLI_TYPES, "types", 0, "FILE", "read such declarations from a type file")                \
-	X(CLI_TYPES, "debuginfo", 0, "FILE", "take probe types and symbols from this ELF file")    \
-	X(CLI_INPUT, "formats", 0, "PATH", "format files that the recording lacks")                \
-	X(CLI_INPUT, "kallsyms", 0, "FILE", "kernel symbols, as in /proc/kallsyms")                \
-	X(CLI_INPUT, "btf", 0, "FILE", "the kernel's BTF, for the values of enum names")           \
-	X(CLI_INPUT, "offset", 0, "[TRACE=]TIME", "move a trace in time; the last one by default") \
-	X(CLI_INPUT, "duration", 0, "TIME", "how long to read from tcp://HOST[:PORT]")             \
-	X(CLI_INPUT, "jobs", 'j', "N", "threads to use; one for each CPU by default")              \
+#define COMMON_OPTIONS(X)                                                                       \
+	X(CLI_WHAT, "event", 'e', "GLOB",                                                       \
+	  "only these events, by native or LTTng name; repeatable")                             \
+	X(CLI_WHAT, "filter", 0, "EXPR", "only events for which this ftrace filter holds")      \
+	X(CLI_WHERE, "cpu", 0, "LIST", "only these CPUs, such as 0,2-3")                        \
+	X(CLI_WHERE, "tid", 0, "LIST", "only these threads")                                    \
+	X(CLI_TIME, "begin", 0, "TIME", "start here: seconds, or +1.5s, +200ms, +50%")          \
+	X(CLI_TIME, "end", 0, "TIME", "stop here")                                              \
+	X(CLI_NAMES, "names", 0, "native|lttng", "name events as recorded, or as LTTng does")   \
+	X(CLI_TYPES, "cast", 0, "EVENT.FIELD=TYPE", "give a field another type; repeatable")    \
+	X(CLI_TYPES, "types", 0, "FILE", "read such declarations from a type file")             \
+	X(CLI_TYPES, "debuginfo", 0, "FILE", "take probe types and symbols from this ELF file") \
+	X(CLI_INPUT, "formats", 0, "PATH", "format files that the recording lacks")             \
+	X(CLI_INPUT, "kallsyms", 0, "FILE", "kernel symbols, as in /proc/kallsyms")             \
+	X(CLI_INPUT, "btf", 0, "FILE", "the kernel's BTF, for the values of enum names")        \
+	X(CLI_INPUT, "machine", 0, "NAME", "the traced machine, if the recording does not say") \
+	X(CLI_INPUT, "offset", 0, "[TRACE=]TIME", "move a trace in time; repeatable")           \
+	X(CLI_INPUT, "duration", 0, "TIME", "how long to read from tcp://HOST[:PORT]")          \
+	X(CLI_INPUT, "jobs", 'j', "N", "threads to use; one for each CPU by default")           \
 	X(~0U, "help", 'h', NULL, "show this help")
 
 #define OPTION(group, ...) { __VA_ARGS__ },
@@ -171,6 +172,7 @@ static struct sx_error *take_common(struct cli *cli)
 		.formats = cli_values(cli, "formats"),
 		.kallsyms = cli_value(cli, "kallsyms"),
 		.btf = cli_value(cli, "btf"),
+		.machine = cli_value(cli, "machine"),
 		.casts = cli_values(cli, "cast"),
 		.types = cli_values(cli, "types"),
 		.debuginfo = cli_values(cli, "debuginfo"),

@@ -1,7 +1,7 @@
-/* The LTTng view of a kernel recording. */
+/* The LTTng view of a Linux kernel trace. */
 #pragma once
 
 #include "model/source.h"
 
-/* Add the view's classes to @source and set its view, unless it is no kernel recording. */
-struct sx_error *sx_view_attach(struct sx_source *source);
+/* Give @source the view, if it is a kernel trace that has none. @machine overrides its own. */
+struct sx_error *sx_view_attach(struct sx_source *source, const char *machine);

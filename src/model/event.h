@@ -73,6 +73,7 @@ struct sx_field {
 	bool is_minor; /* bookkeeping, such as common_flags: not listed, and not in the LTTng view
 			*/
 	bool is_cast; /* the user chose its type, which then wins over a print fmt */
+	bool is_enum; /* LTTng declares it with the labels that its print fmt has */
 	const struct sx_class *cls;
 	const struct sx_field
 		*origin; /* in the LTTng view: the native field with the same values */

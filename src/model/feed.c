@@ -116,7 +116,7 @@ static struct sx_error *fill_dump(struct sx_feed *feed, struct sx_batch *batch)
 	SX_TRY(empty(batch));
 	if (ts > SX_MIN(pass->end, source->end))
 		return NULL;
-	SX_TRY(source->view->dump(source, ts, SX_MAX(cpu, 0), ts > source->begin, batch));
+	SX_TRY(source->view->dump(source, ts, SX_MAX(cpu, 0), pass->selection, batch));
 	batch->events.count =
 		sx_selection_apply(pass->selection, batch->events.items, batch->events.count);
 	return NULL;

@@ -74,13 +74,15 @@ enum sx_tracer {
 	SX_TRACER_OTHER
 };
 
+struct sx_selection;
+
 /* How a source's events become LTTng's. Any thread may call these. */
 struct sx_view {
 	/* Make the view ready for a pass that starts at @from, on the timeline. */
 	struct sx_error *(*prepare)(struct sx_source *source, int64_t from);
-	/* Append the state dump for the time @ts, whose events go on @cpu. */
-	struct sx_error *(*dump)(struct sx_source *source, int64_t ts, int32_t cpu, bool is_cut,
-				 struct sx_batch *batch);
+	/* Append the state dump for the time @ts, whose events go on @cpu. It is selected later. */
+	struct sx_error *(*dump)(struct sx_source *source, int64_t ts, int32_t cpu,
+				 const struct sx_selection *selection, struct sx_batch *batch);
 	/* Give each event its class in the view, or a NULL class to drop it. */
 	void (*apply)(const struct sx_source *source, struct sx_event *events, size_t count);
 	void (*close)(struct sx_source *source);

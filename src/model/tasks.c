@@ -9,6 +9,7 @@ struct sx_task_note {
 struct draft {
 	struct sx_task task;
 	uint32_t order, image;
+	int32_t parent; /* of its fork, while nothing else has happened; else -2 */
 };
 
 struct builder {
@@ -43,6 +44,59 @@ static int by_time(const void *left, const void *right)
 	const struct sx_task_note *a = left, *b = right;
 
 	return SX_CMP(a->change.ts, b->change.ts) ?: SX_CMP(a->order, b->order);
+}
+
+/* From each thread to its earliest note, plus one. */
+static struct sx_error *find_firsts(const struct sx_tasks *tasks, struct sx_map *firsts)
+{
+	sx_vec_each(note, &tasks->notes) {
+		uint64_t *first = SX_NEED(sx_map_insert(firsts, note->change.tid));
+
+		if (!*first || by_time(note, &tasks->notes.items[*first - 1]) < 0)
+			*first = note - tasks->notes.items + 1;
+	}
+	return NULL;
+}
+
+struct sx_error *sx_tasks_adopt(struct sx_tasks *tasks, const struct sx_tasks *other, bool is_whole)
+{
+	SX_AUTO(sx_map_fini) struct sx_map firsts = {};
+
+	SX_TRY(find_firsts(tasks, &firsts));
+	sx_vec_each(task, &other->entries) {
+		const uint64_t *first = sx_map_find(&firsts, task->tid);
+		struct sx_task_change change = { task->is_gone ? SX_TASK_EXIT : SX_TASK_FACT,
+						 task->since,
+						 task->tid,
+						 task->pid,
+						 task->ppid,
+						 -1,
+						 task->name };
+
+		if (!is_whole && !first)
+			continue;
+		if (!is_whole) {
+			change.kind = SX_TASK_HINT;
+			change.ts = tasks->notes.items[*first - 1].change.ts;
+		}
+		SX_TRY(sx_tasks_note(tasks, change));
+	}
+	return NULL;
+}
+
+struct sx_error *sx_tasks_backdate(struct sx_tasks *tasks)
+{
+	SX_AUTO(sx_map_fini) struct sx_map firsts = {};
+
+	SX_TRY(find_firsts(tasks, &firsts));
+	sx_map_each(slot, &firsts) {
+		const struct sx_task_change *first = &tasks->notes.items[slot->value - 1].change;
+
+		if (first->kind != SX_TASK_FORK && first->ts != SX_ALWAYS)
+			SX_TRY(sx_tasks_note(tasks,
+					     SX_TASK_CHANGE(SX_TASK_HINT, SX_ALWAYS, first->tid)));
+	}
+	return NULL;
 }
 
 static int by_thread(const void *left, const void *right)
@@ -82,11 +136,17 @@ static void inherit(struct draft *child, const struct draft *parent)
 
 static struct sx_error *apply(struct builder *b, const struct sx_task_change *c)
 {
-	struct draft *old = c->kind == SX_TASK_FORK ? NULL : latest(b, c->tid);
+	struct draft *old = latest(b, c->tid);
+
+	/* A fork starts a new life, unless two kinds of event tell of the same one. */
+	if (c->kind == SX_TASK_FORK && old && (old->task.is_gone || old->parent != c->parent))
+		old = NULL;
+
 	struct draft *kin = latest(b, c->kind == SX_TASK_FORK ? c->parent : c->pid);
 	struct draft new = { { c->ts, c->name, c->tid, c->pid, c->ppid },
 			     b->drafts.count,
-			     UINT32_MAX };
+			     UINT32_MAX,
+			     c->kind == SX_TASK_FORK ? c->parent : -2 };
 
 	if (old) {
 		/* An id or a name that turns up late was true all along. */

@@ -47,6 +47,12 @@ struct sx_tasks {
 
 /* Changes may come in any order; those of one time apply in the order given. */
 struct sx_error *sx_tasks_note(struct sx_tasks *tasks, struct sx_task_change change);
+/* Note the entries of another table: as history if it @is_whole, else as hints on threads noted
+ * here. */
+struct sx_error *sx_tasks_adopt(struct sx_tasks *tasks, const struct sx_tasks *other,
+				bool is_whole);
+/* Where all forks are noted, a thread that turns up without one was there from the start. */
+struct sx_error *sx_tasks_backdate(struct sx_tasks *tasks);
 /* Turn the changes into entries. The trace does this when a reader's open returns. */
 struct sx_error *sx_tasks_build(struct sx_tasks *tasks);
 /* The thread at @ts, or its first entry if that is later. NULL: the id is unknown. */

@@ -301,8 +301,8 @@ static struct sx_error *prepare(struct sx_source *source, int64_t from)
 	return sx_trace_range(source->trace, &begin, &end);
 }
 
-static struct sx_error *dump(struct sx_source *source, int64_t ts, int32_t cpu, bool is_cut,
-			     struct sx_batch *batch)
+static struct sx_error *dump(struct sx_source *source, int64_t ts, int32_t cpu,
+			     const struct sx_selection *selection, struct sx_batch *batch)
 {
 	const struct view *view = source->view_state;
 	struct sx_event event = { ts, view->dump[DUMP_START], (const uint8_t *)"", NULL, 0, cpu, -1,
