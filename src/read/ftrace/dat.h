@@ -49,13 +49,13 @@ struct sx_dat {
 struct sx_error *sx_dat_read_layout(struct sx_dat *dat);
 
 /* dat_options.c: take in one of the options that only describe the recording. */
-struct sx_error *sx_dat_read_option(struct sx_dat *dat, unsigned id, struct sx_cursor option);
+struct sx_error *sx_dat_read_option(struct sx_dat *dat, unsigned id, struct sx_cursor c);
 struct sx_error *sx_dat_set_clock(struct sx_dat *dat, const char *name);
 /* @text is the content of tracefs's trace_clock file, with the chosen clock in brackets. */
 struct sx_error *sx_dat_choose_clock(struct sx_dat *dat, struct sx_span text);
 
 /* dat_rings.c: where the pages are. */
-struct sx_error *sx_dat_add_ring(struct sx_dat *dat, struct sx_dat_ring ring);
+struct sx_error *sx_dat_add_ring(struct sx_dat *dat, struct sx_dat_ring given);
 /* Find the rings in the buffer section at @offset, whose description was cut off. */
 struct sx_error *sx_dat_salvage_rings(struct sx_dat *dat, uint64_t offset, bool is_packed);
 /*
