@@ -2,7 +2,7 @@
 #include "analysis/kernel/tracker.h"
 #include "base/number.h"
 
-enum { LONGEST_NAME = 128 };
+enum { LONGEST_NAME = 128, BETWEEN_SOFTIRQS_NS = 1000000 };
 
 static uint64_t handler_key(int32_t cpu, bool is_soft, struct sx_state name)
 {
@@ -79,13 +79,17 @@ static void refresh(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int6
 	sx_cpu_refresh(tracker, cpu, time);
 }
 
-/* Something else came after a softirq's exit, so the raised ones were put off. */
-static void resume_thread(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu)
+/*
+ * With softirqs still raised, the kernel soon runs the next or switches to ksoftirqd. If neither
+ * happens they were put off, and the thread has been running since the last one's exit.
+ */
+static void settle_softirqs(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
 {
 	if (!cpu->is_between_softirqs)
 		return;
 	cpu->is_between_softirqs = false;
-	refresh(tracker, cpu, cpu->change_time);
+	if (sx_wrap_sub(time, cpu->change_time) > BETWEEN_SOFTIRQS_NS)
+		refresh(tracker, cpu, cpu->change_time);
 }
 
 /* Another CPU that is in the line's handler, or -1. */
@@ -154,7 +158,7 @@ SX_HANDLER(sx_on_irq_entry)
 
 	if (!handler)
 		return;
-	resume_thread(tracker, cpu);
+	settle_softirqs(tracker, cpu, event->ts);
 	handler->number = irq_number(event, binding);
 	/* An interrupt does not nest in itself, so if it is open its exit was missed. */
 	end_irqs(tracker, cpu, event->ts,
@@ -227,9 +231,7 @@ SX_HANDLER(sx_on_softirq_raise)
 
 SX_HANDLER(sx_on_softirq_entry)
 {
-	if (cpu->last_time != cpu->change_time)
-		resume_thread(tracker, cpu);
-	cpu->is_between_softirqs = false;
+	settle_softirqs(tracker, cpu, event->ts);
 	end_softirq(tracker, cpu, event->ts);
 	cpu->softirq = softirq_of(tracker, cpu, event, binding);
 	cpu->is_context_known = true;
@@ -247,15 +249,14 @@ SX_HANDLER(sx_on_softirq_exit)
 		cpu->sender = 0;
 	end_softirq(tracker, cpu, event->ts);
 	cpu->is_context_known = true;
-	/* As a rule, the kernel goes straight on to those that are raised. */
 	cpu->is_between_softirqs = cpu->raised;
 	refresh(tracker, cpu, event->ts);
 }
 
 void sx_cpu_end_handlers(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
 {
-	resume_thread(tracker, cpu);
-	if (SX_UNLIKELY(sx_cpu_depth(cpu))) {
+	if (SX_UNLIKELY(sx_cpu_depth(cpu) || cpu->is_between_softirqs)) {
+		settle_softirqs(tracker, cpu, time);
 		end_softirq(tracker, cpu, time);
 		sx_track_detail(tracker, cpu->ids.handler, time, -1);
 	}
