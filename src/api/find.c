@@ -14,7 +14,7 @@ enum { MAX_DEPTH = 16, LIVE_HEAD = 1 << 16 };
 struct search {
 	struct sx_trace *trace;
 	const struct sx_open_options *options;
-	bool with_text;
+	bool with_text, has_joined;
 };
 
 /* Takes over @file, which is NULL for a folder or a URL. */
@@ -43,7 +43,14 @@ static struct sx_error *add_source(struct search *s, const struct sx_reader *rea
 			"the compressed file is cut short or corrupt after %zu unpacked bytes",
 			source->file.size);
 	SX_TRY(sx_error_wrap(reader->open(source, &input), "%s", source->path));
-	return sx_tasks_build(&source->tasks);
+	if (!source->has_joined)
+		return sx_tasks_build(&source->tasks);
+	s->trace->sources.count--;
+	s->trace->classes.count -= source->classes.count;
+	s->has_joined = true;
+	sx_source_fini(source);
+	free(source);
+	return NULL;
 }
 
 static struct sx_error *refuse(const struct sx_file *file)
@@ -175,6 +182,8 @@ static struct sx_error *add_folder(struct search *s, const char *path)
 	for (int round = 0; round < 2 && s->trace->sources.count == before; round++) {
 		s->with_text = round;
 		SX_TRY(search_folder(s, path, 0));
+		if (s->has_joined)
+			return NULL;
 	}
 	if (s->trace->sources.count == before)
 		return sx_error_new(SX_ERR_FORMAT, "%s: no trace in this folder or below it", path);

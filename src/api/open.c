@@ -34,6 +34,10 @@ struct sx_error *sx_trace_open_many(struct sx_strings paths, const struct sx_ope
 	trace->stop = options.stop;
 	for (size_t i = 0; i < paths.count; i++)
 		SX_TRY(sx_trace_add_path(trace, paths.items[i], &options));
+	sx_vec_each(source, &trace->sources)
+		if ((*source)->reader->finish)
+			SX_TRY(sx_error_wrap((*source)->reader->finish(*source), "%s",
+					     (*source)->path));
 	if (sx_trace_align)
 		SX_TRY(sx_trace_align(trace, options.offsets));
 	sx_vec_each(source, &trace->sources)

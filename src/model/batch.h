@@ -14,10 +14,12 @@ enum { SX_BATCH_EVENTS = 512 };
  */
 struct sx_batch {
 	SX_VEC(struct sx_event)
-		events; /* a fill starts with room for SX_BATCH_EVENTS, and may add more */
+	events; /* a fill starts with room for SX_BATCH_EVENTS, and may add more */
 	struct sx_arena arena;
 	bool may_block; /* the next fill may wait for a live input, so show these events first */
 	bool has_losses;
+	/* If not 0: babeltrace2 would keep these events back until then, on the source's clock. */
+	int64_t held_until;
 	struct sx_batch *next;
 };
 

@@ -55,6 +55,7 @@ static struct sx_error *empty(struct sx_batch *batch)
 {
 	batch->events.count = 0;
 	batch->may_block = batch->has_losses = false;
+	batch->held_until = 0;
 	sx_arena_reset(&batch->arena);
 	SX_NEED(sx_vec_reserve(&batch->events, SX_BATCH_EVENTS));
 	return NULL;

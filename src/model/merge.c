@@ -26,7 +26,12 @@ static struct sx_merge_key key_of(const struct sx_merge *merge, uint32_t index)
 
 	if (lane->at == lane->end)
 		return (struct sx_merge_key){ INT64_MAX, index | ENDED };
-	return (struct sx_merge_key){ lane->at->ts, index };
+	if (!merge->honours_holds || !lane->batch->held_until)
+		return (struct sx_merge_key){ lane->at->ts, index };
+
+	int64_t held = sx_wrap_add(lane->batch->held_until, lane->at->cls->source->shift);
+
+	return (struct sx_merge_key){ SX_MAX(lane->at->ts, held), index };
 }
 
 /* Play the path from a lane to the root. The outcomes are random, so this avoids branches. */
@@ -79,7 +84,7 @@ static struct sx_error *refill(struct sx_merge *merge, size_t index, struct sx_b
 struct sx_error *sx_merge_init(struct sx_merge *merge, struct sx_trace *trace,
 			       const struct sx_query *query)
 {
-	*merge = (struct sx_merge){};
+	*merge = (struct sx_merge){ .honours_holds = query->honours_holds };
 	SX_TRY(sx_pass_init(&merge->pass, trace, query));
 
 	size_t count = SX_MAX(merge->pass.feeds.count, 1);

@@ -11,6 +11,7 @@ struct sx_query {
 	void *wants_context;
 	const struct sx_source *source; /* if set, only this one */
 	bool no_state_dump; /* leave out the one that the LTTng view makes */
+	bool honours_holds; /* see sx_batch.held_until; events may then be slightly out of order */
 };
 
 /* A query for a caller's options, which may be NULL. */

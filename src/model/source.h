@@ -38,6 +38,8 @@ struct sx_reader {
 	 */
 	struct sx_error *(*fill)(void *cursor, struct sx_batch *batch);
 	void (*stop)(void *cursor);
+	/* May be NULL. Complete a source once all inputs are open, as later ones can join it. */
+	struct sx_error *(*finish)(struct sx_source *source);
 	/* Release @source->state. Also called after a failed open. */
 	void (*close)(struct sx_source *source);
 };
@@ -105,6 +107,8 @@ struct sx_source {
 	unsigned long_bytes; /* of the kernel; 0 if unknown */
 	unsigned cpu_count; /* of the machine; 0 if unknown */
 	struct sx_clock clock;
+	int64_t stop_ns; /* when the last CTF packet ends, on the source's own clock; 0 if unknown
+			  */
 	SX_VEC(struct sx_setting) settings;
 	SX_VEC(struct sx_stream) streams; /* at equal times, an earlier stream comes first */
 	SX_VEC(struct sx_class *) classes; /* native ones, then the view's */
@@ -112,6 +116,7 @@ struct sx_source {
 	struct sx_tasks tasks;
 	bool has_task_records; /* @tasks is whole; else the view learns the rest from the events */
 	bool is_counted; /* sx_class.count and the streams' losses are whole */
+	bool has_joined; /* open gave its input to an earlier source, so this one is dropped */
 	bool is_live; /* it can be read once, and a fill may add classes */
 	struct sx_tracepoints
 		*tracepoints; /* format files and what they need; closed by the trace */

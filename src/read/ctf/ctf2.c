@@ -278,5 +278,9 @@ struct sx_error *sx_ctf_parse_json(struct ctf_metadata *meta)
 		sx_ctf_json_fail(&p, "the file ends without a data stream class");
 	json_tokener_free(tokener);
 	sx_map_fini(&p.aliases);
+	if (p.error &&
+	    (strstr(text, "\"default-clock-class-name\"") || strstr(text, "signed-enumeration\"")))
+		return sx_error_advise(p.error,
+				       "this metadata follows a draft of CTF 2, not its release");
 	return p.error;
 }

@@ -3,9 +3,9 @@
 #include "read/ctf/trace.h"
 
 enum {
-	HELD_IN_ALL = 16 << 20, /* bytes of the files that all cursors together keep mapped */
-	HELD_AT_MOST = 2 << 20,
-	HELD_AT_LEAST = 128 << 10, /* with less for each, events are copied and nothing is held */
+	KEPT_IN_ALL = 16 << 20, /* bytes of the files that all cursors together keep mapped */
+	KEPT_AT_MOST = 2 << 20,
+	KEPT_AT_LEAST = 128 << 10, /* with less for each, events are copied and nothing is kept */
 	COPIED_EVENTS = 192,
 };
 
@@ -16,9 +16,9 @@ static size_t share_of_memory(const struct sx_trace *trace)
 	sx_vec_each(source, &trace->sources)
 		streams += (*source)->streams.count;
 
-	size_t share = HELD_IN_ALL / SX_MAX(streams, 1);
+	size_t share = KEPT_IN_ALL / SX_MAX(streams, 1);
 
-	return share < HELD_AT_LEAST ? 0 : SX_MIN(share, HELD_AT_MOST);
+	return share < KEPT_AT_LEAST ? 0 : SX_MIN(share, KEPT_AT_MOST);
 }
 
 struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t from, void **out)
@@ -34,9 +34,9 @@ struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t fr
 		*(run->marks.items[middle].ts < from ? &low : &high) = middle;
 	}
 	SX_TRY(sx_ctf_cursor_init(c, trace, run->marks.items[low].place, run->end));
-	c->hold_bytes = share_of_memory(source->trace);
-	c->held_file = c->place.file;
-	c->held_from = c->place.packet + c->place.at / 8;
+	c->keep_bytes = share_of_memory(source->trace);
+	c->kept_file = c->place.file;
+	c->kept_from = c->place.packet + c->place.at / 8;
 	*out = SX_MOVE(c);
 	return NULL;
 }
@@ -50,16 +50,16 @@ static void release(struct ctf_cursor *c, size_t at_least)
 	const struct ctf_file *files = c->trace->files.items;
 	size_t at = c->place.packet + c->place.at / 8;
 
-	for (; c->held_file < c->place.file; c->held_file++, c->held_from = 0)
-		sx_file_drop(&files[c->held_file].file, 0, SIZE_MAX);
-	if (c->held_file == c->trace->files.count || at < c->held_from + at_least)
+	for (; c->kept_file < c->place.file; c->kept_file++, c->kept_from = 0)
+		sx_file_drop(&files[c->kept_file].file, 0, SIZE_MAX);
+	if (c->kept_file == c->trace->files.count || at < c->kept_from + at_least)
 		return;
-	sx_file_drop(sx_ctf_file(c), c->held_from - SX_MIN(c->held_from, c->hold_bytes),
-		     at_least ? at : at + HELD_AT_MOST);
+	sx_file_drop(sx_ctf_file(c), c->kept_from - SX_MIN(c->kept_from, c->keep_bytes),
+		     at_least ? at : at + KEPT_AT_MOST);
 	/* Reading a packet also looked at the start of the next. */
 	if (!at_least)
 		sx_file_drop(sx_ctf_file(c), c->packet.next, c->packet.next + (64 << 10));
-	c->held_from = at;
+	c->kept_from = at;
 }
 
 static struct sx_error *copy_events(struct sx_batch *batch)
@@ -109,20 +109,37 @@ static void raise_to_floor(struct ctf_cursor *c, struct sx_batch *batch)
 	c->floor = end[-1].ts;
 }
 
+/* Old LTTng ends a packet after the next has begun, and babeltrace2 waits for that end. */
+static struct sx_error *next_packet(struct ctf_cursor *c, struct sx_batch *batch)
+{
+	const struct ctf_packet *packet = &c->packet;
+
+	SX_TRY(sx_ctf_next_packet(c, batch));
+
+	const struct ctf_clock *clock = packet->channel ? packet->channel->cls->clock : NULL;
+
+	if (clock && packet->before.end_time > c->place.clock &&
+	    packet->before.end_time - c->place.clock < sx_ctf_slack(clock))
+		c->held_until = sx_ctf_time(clock, packet->before.end_time);
+	return NULL;
+}
+
 struct sx_error *sx_ctf_fill(void *cursor, struct sx_batch *batch)
 {
 	struct ctf_cursor *c = cursor;
-	size_t limit = c->hold_bytes ? SX_BATCH_EVENTS : COPIED_EVENTS;
+	size_t limit = c->keep_bytes ? SX_BATCH_EVENTS : COPIED_EVENTS;
 	bool is_in_order = true;
 
-	if (c->hold_bytes)
-		release(c, c->hold_bytes);
+	if (c->keep_bytes)
+		release(c, c->keep_bytes);
 	sx_ctf_start_batch(c);
 	while (!sx_ctf_is_full(c, batch, limit)) {
 		if (!sx_ctf_has_events(c))
-			SX_TRY(sx_ctf_next_packet(c, batch));
-		if (!c->packet.channel)
+			SX_TRY(next_packet(c, batch));
+		if (!c->packet.channel || (c->held_until && batch->events.count))
 			break;
+		batch->held_until = c->held_until ?: batch->held_until;
+		c->held_until = 0;
 		SX_TRY(sx_ctf_read_events(c, batch, limit));
 		if (c->steps_back)
 			sx_ctf_note_step_back(c);
@@ -133,7 +150,7 @@ struct sx_error *sx_ctf_fill(void *cursor, struct sx_batch *batch)
 	if (!is_in_order || batch->has_losses)
 		SX_TRY(sort_events(batch));
 	raise_to_floor(c, batch);
-	if (!c->hold_bytes) {
+	if (!c->keep_bytes) {
 		SX_TRY(copy_events(batch));
 		release(c, 0);
 	}

@@ -13,6 +13,7 @@ enum { MARK_BYTES = 256 << 10, MAX_RUNS = 64 };
 /* The files of one stream. */
 struct group {
 	size_t first, count;
+	int64_t stop_ns;
 	SX_VEC(struct ctf_run) runs;
 };
 
@@ -25,6 +26,7 @@ struct walk {
 	struct ctf_cursor cursor;
 	struct sx_batch batch;
 	struct group *group;
+	bool reads_all;
 };
 
 static struct sx_error *walk_init(struct walk *w, const struct ctf_trace *trace, size_t first,
@@ -77,6 +79,7 @@ static struct sx_error *identify(struct ctf_trace *trace, size_t index)
 	return NULL;
 }
 
+/* Streams break ties in babeltrace2's order. */
 static int by_stream(const void *left, const void *right)
 {
 	const struct ctf_file *a = left, *b = right;
@@ -84,7 +87,7 @@ static int by_stream(const void *left, const void *right)
 	return SX_CMP(a->class_id, b->class_id)		?:
 		       SX_CMP(a->instance, b->instance) ?:
 		       SX_CMP(a->begin, b->begin)	?:
-							  strverscmp(a->name, b->name);
+							  strcmp(a->name, b->name);
 }
 
 /* Snapshots that overlap hold the same packets. @seen has those of the files before. */
@@ -162,23 +165,15 @@ static struct sx_error *walk_packet(struct walk *w, size_t *released)
 	struct ctf_cursor *c = &w->cursor;
 	const struct ctf_packet *packet = &c->packet;
 	const struct ctf_stream_class *cls = packet->channel->cls;
-	bool reads_all = cls->clock && !sx_ctf_has(c->unpacker.seen, CTF_TIME);
-	struct sx_loss loss = {};
+	bool reads_all = w->reads_all || (cls->clock && !sx_ctf_has(c->unpacker.seen, CTF_TIME));
 
-	if (w->batch.events.count)
-		loss = *(const struct sx_loss *)w->batch.events.items[0].data;
 	if (!w->group->runs.count)
 		SX_TRY(start_run(w, (struct ctf_place){ w->group->first }));
-	/* The events of the packet before have not been read, but they may reach to its end. */
-	if (!reads_all && packet->begin_time < packet->before.end_time)
-		c->last_ts = sx_ctf_time(cls->clock, packet->before.end_time);
 	SX_TRY(read_and_mark(w, packet->before, 1));
 
 	struct sx_stream *stream = &last_run(w)->stream;
 
-	stream->lost_events += loss.events;
-	stream->lost_packets += loss.packets;
-	stream->gaps += loss.events || loss.packets;
+	w->group->stop_ns = SX_MAX(w->group->stop_ns, sx_ctf_time(cls->clock, c->place.end_time));
 	stream->weight += packet->end / 8;
 	if (stream->cpu != packet->cpu || packet->channel->has_event_cpus)
 		stream->cpu = -1;
@@ -192,26 +187,62 @@ static struct sx_error *walk_packet(struct walk *w, size_t *released)
 	return NULL;
 }
 
+/* Between packets, the batch holds only losses. */
+static void count_losses(struct walk *w)
+{
+	sx_vec_each(event, &w->batch.events) {
+		const struct sx_loss *loss = (const struct sx_loss *)event->data;
+		struct sx_stream *stream = &last_run(w)->stream;
+
+		stream->lost_events += loss->events;
+		stream->lost_packets += loss->packets;
+		stream->gaps++;
+	}
+}
+
+static void forget_runs(struct group *group)
+{
+	sx_vec_each(run, &group->runs)
+		sx_vec_fini(&run->marks);
+	sx_vec_fini(&group->runs);
+}
+
+static struct sx_error *walk_files(const struct ctf_trace *trace, struct group *group,
+				   bool reads_all)
+{
+	SX_AUTO(walk_fini) struct walk w;
+	const struct ctf_packet *packet = &w.cursor.packet;
+	size_t file = group->first, released = 0;
+
+	forget_runs(group);
+	SX_TRY(walk_init(&w, trace, group->first, group->count));
+	w.group = group;
+	w.reads_all = reads_all;
+	for (;;) {
+		SX_TRY(next_packet(&w));
+		for (; file < w.cursor.place.file; file++, released = 0)
+			sx_file_drop(&trace->files.items[file].file, 0, SIZE_MAX);
+		count_losses(&w);
+		if (!packet->channel)
+			return NULL;
+		/* Where packets overlap, as old LTTng's do, only their events show if time steps
+		 * back. */
+		if (!reads_all && sx_ctf_has(w.cursor.unpacker.seen, CTF_TIME) &&
+		    packet->begin_time < packet->before.end_time)
+			return walk_files(trace, group, true);
+		SX_TRY(walk_packet(&w, &released));
+	}
+}
+
 static struct sx_error *walk_group(void *context, size_t index, unsigned worker)
 {
 	struct indexing *indexing = context;
 	struct group *group = &indexing->groups.items[index];
 	SX_AUTO(sx_map_fini) struct sx_map seen = {};
-	SX_AUTO(walk_fini) struct walk w;
-	size_t file = group->first, released = 0;
 
-	SX_TRY(walk_init(&w, indexing->trace, group->first, group->count));
-	w.group = group;
 	for (size_t i = 0; indexing->trace->folders.count > 1 && i < group->count; i++)
 		SX_TRY(skip_repeats(indexing->trace, group->first + i, &seen));
-	for (;;) {
-		SX_TRY(next_packet(&w));
-		for (; file < w.cursor.place.file; file++, released = 0)
-			sx_file_drop(&indexing->trace->files.items[file].file, 0, SIZE_MAX);
-		if (!w.cursor.packet.channel)
-			return NULL;
-		SX_TRY(walk_packet(&w, &released));
-	}
+	return walk_files(indexing->trace, group, false);
 }
 
 /* LTTng names a file CHANNEL_CPU, and adds _NUMBER if it limits the size of files. */
@@ -237,6 +268,7 @@ static struct sx_error *add_runs(struct ctf_trace *trace, struct group *group)
 {
 	struct sx_source *source = trace->source;
 
+	source->stop_ns = SX_MAX(source->stop_ns, group->stop_ns);
 	sx_vec_each(run, &group->runs) {
 		struct sx_stream stream = run->stream;
 
@@ -252,11 +284,8 @@ static struct sx_error *add_runs(struct ctf_trace *trace, struct group *group)
 
 static void indexing_fini(struct indexing *indexing)
 {
-	sx_vec_each(group, &indexing->groups) {
-		sx_vec_each(run, &group->runs)
-			sx_vec_fini(&run->marks);
-		sx_vec_fini(&group->runs);
-	}
+	sx_vec_each(group, &indexing->groups)
+		forget_runs(group);
 	sx_vec_fini(&indexing->groups);
 }
 

@@ -70,7 +70,10 @@ static const char *read_head(struct ctf_cursor *c)
 		return "no packet starts here, as its magic number is missing";
 	if (meta->has_uuid && sx_ctf_has(u->seen, CTF_UUID) &&
 	    memcmp(u->uuid, meta->uuid, CTF_UUID_BYTES))
-		return "the packet has the UUID of another trace";
+		sx_source_note(
+			c->trace->source, SX_NOTE_DAMAGE,
+			"%s: its packets have the UUID of another trace, so this metadata may misread them",
+			c->trace->files.items[c->place.file].name);
 
 	const uint64_t *index = sx_map_find(
 		&meta->stream_ids, value_or(u, CTF_STREAM_CLASS, meta->streams.items[0].id));
@@ -146,33 +149,51 @@ static uint64_t growth(const struct ctf_unpacker *u, enum ctf_role role, uint64_
 	return u->masks[role] >= UINT32_MAX && step > u->masks[role] / 2 ? 0 : step;
 }
 
-static struct sx_error *report_losses(struct ctf_cursor *c, struct sx_batch *batch,
-				      uint64_t end_time)
+static struct sx_error *add_loss(struct ctf_cursor *c, struct sx_batch *batch, struct sx_loss loss,
+				 int64_t ts, uint64_t until)
 {
-	const struct ctf_unpacker *u = &c->unpacker;
-	const struct ctf_place *place = &c->place;
-	const struct ctf_clock *clock = c->packet.channel->cls->clock;
-	struct sx_loss loss = { growth(u, CTF_DISCARDED, place->discarded) };
-	uint64_t begin = c->packet.begin_time;
-
-	if (place->has_sequence)
-		loss.packets = SX_MAX(growth(u, CTF_SEQUENCE, place->sequence), 1) - 1;
-	/* The count runs from the start of tracing, which a snapshot or a chunk does not hold. */
-	if (loss.events && !place->has_previous && value_or(u, CTF_SEQUENCE, 0)) {
-		sx_source_note(c->trace->source, SX_NOTE_LOST,
-			       "%s: the tracer lost %" PRIu64
-			       " events in or before the first packet",
-			       c->trace->files.items[place->file].name, loss.events);
-		return NULL;
-	}
 	if (!loss.events && !loss.packets)
 		return NULL;
 
-	int64_t ts =
-		sx_ctf_time(clock, place->has_previous ? SX_MIN(place->end_time, begin) : begin);
+	int64_t end = sx_ctf_time(c->packet.channel->cls->clock, until);
 
-	loss.duration_ns = sx_wrap_sub(sx_ctf_time(clock, loss.events ? end_time : begin), ts);
+	loss.duration_ns = end > ts ? sx_wrap_sub(end, ts) : 0;
 	return sx_batch_add_loss(batch, c->trace->source, ts, c->packet.cpu, loss);
+}
+
+/* Report the packets that are missing before this one, and note the events that this one lost. */
+static struct sx_error *count_losses(struct ctf_cursor *c, struct sx_batch *batch)
+{
+	const struct ctf_unpacker *u = &c->unpacker;
+	struct ctf_place *place = &c->place;
+	uint64_t step = place->has_sequence ? growth(u, CTF_SEQUENCE, place->sequence) : 0;
+	uint64_t begin = c->packet.begin_time;
+
+	place->lost_events = growth(u, CTF_DISCARDED, place->discarded);
+	/* The count runs from the start of tracing, which a snapshot or a chunk does not hold. */
+	if (place->lost_events && !place->has_previous && value_or(u, CTF_SEQUENCE, 0)) {
+		sx_source_note(c->trace->source, SX_NOTE_LOST,
+			       "%s: the tracer lost %" PRIu64
+			       " events in or before the first packet",
+			       c->trace->files.items[place->file].name, place->lost_events);
+		place->lost_events = 0;
+	}
+	return add_loss(c, batch, (struct sx_loss){ .packets = step - !!step },
+			sx_ctf_time(c->packet.channel->cls->clock, SX_MIN(place->end_time, begin)),
+			begin);
+}
+
+/* A tracer drops events while it has no room for a new packet, so after this one's last event. */
+static struct sx_error *leave(struct ctf_cursor *c, struct sx_batch *batch)
+{
+	struct ctf_place *place = &c->place;
+	int64_t begin = sx_ctf_time(c->packet.channel->cls->clock, c->packet.begin_time);
+	bool is_ours = place->file != c->end.file || place->packet != c->end.packet;
+
+	place->packet = c->packet.next;
+	place->at = 0;
+	return add_loss(c, batch, (struct sx_loss){ is_ours ? place->lost_events : 0 },
+			SX_MAX(c->last_ts, begin), place->end_time);
 }
 
 static void keep_context(struct ctf_cursor *c)
@@ -204,16 +225,18 @@ static struct sx_error *enter(struct ctf_cursor *c, struct sx_batch *batch)
 	packet->begin_time = u->clock;
 	/* Old LTTng may end a packet just before its last event; after a crash it has no end. */
 	if (!clock || end_time <= u->clock || u->masks[CTF_END_TIME] != UINT64_MAX ||
-	    __builtin_add_overflow(end_time, clock->frequency / 10, &packet->latest))
+	    __builtin_add_overflow(end_time, sx_ctf_slack(clock), &packet->latest))
 		packet->latest = UINT64_MAX;
 	if (place->file == c->end.file && place->packet == c->end.packet)
 		packet->end = SX_MIN(packet->end, c->end.at);
 	if (place->at)
 		return NULL;
 	end_time = SX_MAX(end_time, u->clock);
-	SX_TRY(report_losses(c, batch, end_time));
+	SX_TRY(count_losses(c, batch));
 	place->at = packet->head_bits;
-	place->clock = u->clock;
+	/* With no other time, events are as old as the end of the packet before them. */
+	place->clock =
+		sx_ctf_has(packet->channel->cls->roles, CTF_TIME) ? u->clock : place->end_time;
 	place->has_previous = true;
 	place->has_sequence = sx_ctf_has(u->seen, CTF_SEQUENCE);
 	place->discarded = value_or(u, CTF_DISCARDED, 0);
@@ -233,11 +256,8 @@ struct sx_error *sx_ctf_next_packet(struct ctf_cursor *c, struct sx_batch *batch
 {
 	struct ctf_place *place = &c->place;
 
-	/* A header of no bits leaves the place at 0, so the packet says that it was entered. */
-	if (c->packet.channel) {
-		place->packet = c->packet.next;
-		place->at = 0;
-	}
+	if (c->packet.channel)
+		SX_TRY(leave(c, batch));
 	while (is_before(place, &c->end)) {
 		place->packet = SX_MAX(place->packet, c->trace->files.items[place->file].first);
 		if (place->packet >= sx_ctf_file(c)->size) {

@@ -11,8 +11,6 @@
 
 #define METADATA "metadata"
 
-extern const struct sx_reader sx_ctf_reader;
-
 static bool is_stream(const struct sx_file *file)
 {
 	return file->size >= 4 && (sx_load32(file->data, false) == CTF_PACKET_MAGIC ||
@@ -200,6 +198,42 @@ static struct sx_error *refuse_stream(const char *folder)
 			       "name its folder, %s", folder);
 }
 
+/* A tracer only appends to the metadata, so that of a later part starts with an earlier one's. */
+static bool is_same_trace(const struct ctf_metadata *a, const struct ctf_metadata *b)
+{
+	return a->has_uuid && b->has_uuid && !memcmp(a->uuid, b->uuid, CTF_UUID_BYTES) &&
+	       sx_ctf_has(a->header_roles, CTF_STREAM_ID) &&
+	       !memcmp(a->text.data, b->text.data, SX_MIN(a->text.size, b->text.size));
+}
+
+/* If @part is a chunk or snapshot of a trace that is open, make it part of that. */
+static struct sx_error *join(struct ctf_trace *part)
+{
+	struct sx_source *source = part->source;
+
+	sx_vec_each(other, &source->trace->sources) {
+		struct ctf_trace *whole = (*other)->state;
+
+		if (*other == source || (*other)->reader != source->reader ||
+		    !is_same_trace(&whole->meta, &part->meta))
+			continue;
+
+		const char *folder =
+			SX_NEED(sx_arena_strdup(&(*other)->arena, part->folders.items[0]));
+
+		SX_NEED(sx_vec_push(&whole->folders, folder));
+		if (part->meta.text.size > whole->meta.text.size) {
+			struct ctf_metadata shorter = whole->meta;
+
+			whole->meta = part->meta;
+			part->meta = shorter;
+		}
+		source->has_joined = true;
+		break;
+	}
+	return NULL;
+}
+
 static struct sx_error *open_trace(struct sx_source *source, const struct sx_input *input)
 {
 	struct ctf_trace *trace = source->state = SX_NEED(calloc(1, sizeof(*trace)));
@@ -214,7 +248,7 @@ static struct sx_error *open_trace(struct sx_source *source, const struct sx_inp
 	SX_NEED(sx_vec_push(&trace->folders, folder));
 	SX_TRY(open_member(folder, METADATA, &file));
 	SX_TRY(sx_ctf_metadata_read(&file, &trace->meta));
-	return finish(source);
+	return join(trace);
 }
 
 static void close_trace(struct sx_source *source)
@@ -241,5 +275,6 @@ const struct sx_reader sx_ctf_reader = {
 	.seek = sx_ctf_seek,
 	.fill = sx_ctf_fill,
 	.stop = sx_ctf_stop,
+	.finish = finish,
 	.close = close_trace,
 };

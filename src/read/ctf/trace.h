@@ -38,7 +38,8 @@ struct ctf_place {
 	uint64_t clock;
 	/* Of the last packet entered. */
 	bool has_previous, has_sequence;
-	uint64_t discarded, sequence, end_time;
+	uint64_t discarded, sequence, end_time; /* as it has them */
+	uint64_t lost_events; /* in that packet alone */
 };
 
 /* A place, and the time of the next event there. */
@@ -90,8 +91,8 @@ struct ctf_cursor {
 	size_t batch_bytes; /* taken from the arena of the current batch */
 
 	/* For sx_ctf_fill(). */
-	int64_t floor;
-	size_t held_file, held_from, hold_bytes;
+	int64_t floor, held_until;
+	size_t kept_file, kept_from, keep_bytes;
 };
 
 /* Read from @from up to @end. Needs its fini in any case. */
@@ -100,7 +101,7 @@ struct sx_error *sx_ctf_cursor_init(struct ctf_cursor *c, const struct ctf_trace
 void sx_ctf_cursor_fini(struct ctf_cursor *c);
 
 /*
- * Go to the next packet that is usable, and append to @batch what the tracer lost before it.
+ * Go to the next packet that is usable, and append to @batch what the tracer lost in between.
  * At the end, the packet's channel is NULL.
  */
 struct sx_error *sx_ctf_next_packet(struct ctf_cursor *c, struct sx_batch *batch);
@@ -143,6 +144,12 @@ static inline bool sx_ctf_is_full(const struct ctf_cursor *c, const struct sx_ba
 SX_INLINE int64_t sx_ctf_time(const struct ctf_clock *clock, uint64_t cycles)
 {
 	return clock ? sx_wrap_add(clock->zero_ns, sx_ctf_cycles_to_ns(clock, cycles)) : 0;
+}
+
+/* By how many cycles a tracer's own bugs can misplace the end of a packet. */
+static inline uint64_t sx_ctf_slack(const struct ctf_clock *clock)
+{
+	return clock->frequency / 10;
 }
 
 /* The batch that the next calls are given is a new or an emptied one. */
