@@ -219,6 +219,8 @@ static struct sx_error *read_fields(struct sx_format *format)
 			members[i].field.scope = SX_SCOPE_COMMON;
 			members[i].field.is_minor = true;
 			format->common_count++;
+			if (!strcmp(members[i].field.name, "common_pid"))
+				format->thread = &members[i].field;
 		}
 	}
 	format->members = members;

@@ -24,6 +24,7 @@ struct sx_format {
 	/* Once a class was asked for. */
 	struct sx_member_layout *members;
 	uint32_t member_count, common_count, min_size;
+	const struct sx_field *thread; /* common_pid, or NULL */
 	unsigned long_bytes;
 	bool is_probe; /* a kprobe, uprobe or fprobe */
 	struct sx_span print_fmt;
@@ -56,6 +57,10 @@ struct sx_error *sx_tracepoints_add_path(struct sx_tracepoints *set, const char 
 /* The same for a text with one format or several. @path hints at the system, and may be "". */
 struct sx_error *sx_tracepoints_add_listing(struct sx_tracepoints *set, const char *path,
 					    struct sx_span text);
+/* Fail unless the set has more formats than it had @before it read @name. */
+struct sx_error *sx_tracepoints_require(const struct sx_tracepoints *set, size_t before,
+					const char *name);
+bool sx_folder_has_formats(const char *path);
 /* SX_ERR_FORMAT if @text has no name and ID. @system is borrowed. */
 struct sx_error *sx_tracepoints_add(struct sx_tracepoints *set, const char *system,
 				    struct sx_span text, bool is_given);

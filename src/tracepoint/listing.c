@@ -49,6 +49,8 @@ struct sx_error *sx_tracepoints_add_listing(struct sx_tracepoints *set, const ch
 	const uint8_t *begin = NULL;
 	size_t number = 0, begin_number = 0;
 
+	if (text.size >= 3 && !memcmp(text.data, "\xef\xbb\xbf", 3))
+		text = sx_span_from(text, 3);
 	for (const uint8_t *at = text.data; sx_next_line(&text, &line); at = text.data) {
 		bool is_title = sx_take_prefix(&line, "name:");
 
@@ -82,13 +84,14 @@ static struct sx_error *add_file(struct sx_tracepoints *set, const char *path)
 	return sx_error_wrap(sx_tracepoints_add_listing(set, path, text), "%s", path);
 }
 
+/* Without a @set, the first format file ends the walk with SX_ERR_STOPPED. */
 static struct sx_error *add_folder(struct sx_tracepoints *set, const char *path, unsigned depth);
 
 static struct sx_error *add_entry(struct sx_tracepoints *set, const char *folder, const char *name,
 				  unsigned depth)
 {
 	SX_AUTO(sx_buf_fini) struct sx_buf buf = {};
-	bool is_format = !strcmp(name, "format"), is_printk = !strcmp(name, "printk_formats");
+	bool is_format = !strcmp(name, "format") || strstr(name, ".format");
 	struct sx_span text;
 	struct stat status;
 
@@ -103,11 +106,12 @@ static struct sx_error *add_entry(struct sx_tracepoints *set, const char *folder
 		return depth < MAX_FOLDER_DEPTH ? add_folder(set, path, depth + 1) : NULL;
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
 		return NULL;
-	if (is_printk) {
-		SX_TRY(load_copy(set, path, &text));
-		return sx_tracepoints_add_printk(set, text);
-	}
-	return is_format || strstr(name, ".format") ? add_file(set, path) : NULL;
+	if (is_format)
+		return set ? add_file(set, path) : sx_error_new(SX_ERR_STOPPED, "found");
+	if (!set || strcmp(name, "printk_formats") != 0)
+		return NULL;
+	SX_TRY(load_copy(set, path, &text));
+	return sx_tracepoints_add_printk(set, text);
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b)
@@ -131,6 +135,23 @@ static struct sx_error *add_folder(struct sx_tracepoints *set, const char *path,
 	return error;
 }
 
+bool sx_folder_has_formats(const char *path)
+{
+	SX_AUTO(sx_error_freep) struct sx_error *error = add_folder(NULL, path, 0);
+
+	return error && sx_error_code(error) == SX_ERR_STOPPED;
+}
+
+struct sx_error *sx_tracepoints_require(const struct sx_tracepoints *set, size_t before,
+					const char *name)
+{
+	if (set->formats.count > before)
+		return NULL;
+	return sx_error_advise(
+		sx_error_new(SX_ERR_FORMAT, "%s: no tracepoint format in it", name),
+		"give a copy of /sys/kernel/tracing/events, or format files from it");
+}
+
 struct sx_error *sx_tracepoints_add_path(struct sx_tracepoints *set, const char *path)
 {
 	size_t before = set->formats.count;
@@ -138,9 +159,5 @@ struct sx_error *sx_tracepoints_add_path(struct sx_tracepoints *set, const char 
 
 	SX_TRY(!stat(path, &status) && S_ISDIR(status.st_mode) ? add_folder(set, path, 0) :
 								 add_file(set, path));
-	if (set->formats.count > before)
-		return NULL;
-	return sx_error_advise(
-		sx_error_new(SX_ERR_FORMAT, "%s: no tracepoint format in it", path),
-		"give a copy of /sys/kernel/tracing/events, or format files from it");
+	return sx_tracepoints_require(set, before, path);
 }
