@@ -59,12 +59,6 @@ static struct sx_error *refuse(const struct sx_file *file)
 
 	if (!file->size)
 		return sx_error_new(SX_ERR_FORMAT, "%s: the file is empty", file->path);
-	if (file->size >= 2 &&
-	    (!memcmp(file->data, "\xff\xfe", 2) || !memcmp(file->data, "\xfe\xff", 2)))
-		return sx_error_advise(sx_error_new(SX_ERR_FORMAT,
-						    "%s: not a trace: it is UTF-16 text",
-						    file->path),
-				       "convert it with `iconv -f utf-16 -t utf-8`");
 	for (size_t i = 0; i < SX_MIN(file->size, 8); i++)
 		sprintf(start + 3 * i, " %02x", file->data[i]);
 	return sx_error_advise(

@@ -1,5 +1,8 @@
 #include "base/unpack.h"
 
+#include <errno.h>
+#include <iconv.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
@@ -109,7 +112,7 @@ void sx_unpacker_closep(struct sx_unpacker **unpacker)
 	free(SX_MOVE(*unpacker));
 }
 
-struct sx_error *sx_file_unpack(struct sx_file *file)
+static struct sx_error *decompress(struct sx_file *file)
 {
 	enum { PIECE = 1 << 20 };
 	bool is_zstd = file->size >= 4 && !memcmp(file->data, "\x28\xb5\x2f\xfd", 4);
@@ -137,4 +140,54 @@ struct sx_error *sx_file_unpack(struct sx_file *file)
 	sx_file_close(file);
 	*file = plain;
 	return NULL;
+}
+
+/* A character that the end of the file cuts in two is left out. */
+static struct sx_error *recode(iconv_t converter, const struct sx_file *file,
+			       struct sx_spool *spool)
+{
+	char *in = (char *)file->data, block[1 << 16];
+
+	for (size_t left = file->size, mark = 0; left;) {
+		char *out = block;
+		size_t room = sizeof(block);
+		int fault = iconv(converter, &in, &left, &out, &room) == (size_t)-1 ? errno : 0;
+
+		if (fault == EILSEQ)
+			return sx_error_new(SX_ERR_FORMAT, "%s: invalid UTF-16 at byte %zu",
+					    file->path, file->size - left);
+		SX_TRY(sx_spool_write(spool, block, out - block));
+		sx_file_release(file, &mark, file->size - left);
+		left = fault == EINVAL ? 0 : left;
+	}
+	return NULL;
+}
+
+/* PowerShell writes what it redirects as UTF-16. */
+static struct sx_error *to_utf8(struct sx_file *file)
+{
+	if (file->size < 2 ||
+	    (memcmp(file->data, "\xff\xfe", 2) && memcmp(file->data, "\xfe\xff", 2)))
+		return NULL;
+
+	SX_AUTO(sx_spool_fini) struct sx_spool spool = {};
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	struct sx_file plain;
+
+	if ((intptr_t)converter == -1)
+		return sx_error_errno("%s: cannot read UTF-16", file->path);
+
+	struct sx_error *error = recode(converter, file, &spool);
+
+	iconv_close(converter);
+	SX_TRY(error ?: sx_spool_map(&spool, file->path, &plain));
+	plain.cut = file->cut;
+	sx_file_close(file);
+	*file = plain;
+	return NULL;
+}
+
+struct sx_error *sx_file_unpack(struct sx_file *file)
+{
+	return decompress(file) ?: to_utf8(file);
 }

@@ -119,6 +119,7 @@ class Variations(TextCase):
             "trailing blanks": TRACE.replace(b"\n", b" \t\n"), "no last newline": TRACE[:-1],
             "text above": b"$ cat trace\ncapturing trace... done\nTRACE:\n" + TRACE,
             "no header": TRACE[TRACE.index(b"  bash"):], "gzip": gzip.compress(TRACE),
+            "utf-16": TRACE.decode().encode("utf-16"), "big utf-16": ("\ufeff" + TRACE.decode()).encode("utf-16-be"),
             "atrace -z": b"TRACE:\n" + zlib.compress(TRACE),
             "systrace": b'<!DOCTYPE HTML>\n<script class="trace-data">\n' + TRACE + b"</script>\n</html>\n",
             "old systrace": b'<html><script>var linuxPerfData = "\\\n' + TRACE.replace(b"\n", b"\\n\\\n") + b'";\n',
@@ -126,9 +127,6 @@ class Variations(TextCase):
             with self.subTest(name):
                 self.assertEqual(self.read(content), clean)
                 self.assertEqual(self.events("-", input=content)[:13], clean[:13])
-
-    def test_utf_16_gets_a_clear_message(self):
-        self.assertIn("UTF-16", self.messages(TRACE.decode().encode("utf-16"), status=1))
 
     def test_losses(self):
         self.assertIn("lost 85 events", self.messages(TRACE))
