@@ -2,7 +2,8 @@
  * Classes of events, their fields, and what the values mean.
  *
  * Classes, fields, names and labels belong to their trace and live until it is closed. Any thread
- * may call these functions. A field that is NULL, or is not one of the event's, reads as 0 or NULL.
+ * may call these functions. A field reads the events of its class, and more slowly those of other
+ * classes of that name. For any other event, and if the field is NULL, it reads as 0 or NULL.
  */
 #ifndef SEXTANT_EVENT_H
 #define SEXTANT_EVENT_H
@@ -11,7 +12,7 @@
 
 /**
  * The first class called @name, or NULL. "system:" is optional. Native names are tried first,
- * then those of the LTTng view. Each recording of a trace has classes of its own.
+ * then those of the LTTng view. Each recording, and each LTTng channel, has classes of its own.
  */
 SX_API const struct sx_class *sx_trace_class(struct sx_trace *trace, const char *name);
 /**

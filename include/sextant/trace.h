@@ -45,6 +45,7 @@ struct sx_open_options {
 	bool live; /* text from a pipe is read as it arrives: once, with native names */
 	const volatile sig_atomic_t
 		*stop; /* when set, ends a live capture and cancels other work */
+	bool take_formats; /* format files, or a folder of them, open as a trace with no events */
 };
 
 SX_API const char *sx_version(void);

@@ -32,14 +32,14 @@ int32_t sx_event_pid(const struct sx_event *event)
 
 int64_t sx_event_int(const struct sx_event *event, const struct sx_field *field)
 {
-	return sx_event_has(event, field) && field->type.kind == SX_INT ?
-		       sx_field_int(event, field) :
-		       0;
+	field = sx_event_field(event, field);
+	return field && field->type.kind == SX_INT ? sx_field_int(event, field) : 0;
 }
 
 double sx_event_double(const struct sx_event *event, const struct sx_field *field)
 {
-	if (!sx_event_has(event, field) || !sx_type_is_number(&field->type))
+	field = sx_event_field(event, field);
+	if (!field || !sx_type_is_number(&field->type))
 		return 0;
 
 	struct sx_value value = sx_field_value(event, field);
@@ -51,14 +51,15 @@ double sx_event_double(const struct sx_event *event, const struct sx_field *fiel
 
 size_t sx_event_count(const struct sx_event *event, const struct sx_field *field)
 {
-	if (!sx_event_has(event, field) ||
-	    (field->type.kind != SX_ARRAY && field->type.kind != SX_BLOB))
+	field = sx_event_field(event, field);
+	if (!field || (field->type.kind != SX_ARRAY && field->type.kind != SX_BLOB))
 		return 0;
 	return sx_field_value(event, field).count;
 }
 
 int64_t sx_event_item(const struct sx_event *event, const struct sx_field *field, size_t index)
 {
+	field = sx_event_field(event, field);
 	if (index >= sx_event_count(event, field))
 		return 0;
 
@@ -78,9 +79,9 @@ const void *sx_event_bytes(const struct sx_event *event, const struct sx_field *
 {
 	struct sx_span bytes = {};
 
-	if (sx_event_has(event, field) &&
-	    (field->type.kind == SX_STRING || field->type.kind == SX_BLOB ||
-	     (field->type.kind == SX_ARRAY && sx_type_is_number(field->type.element))))
+	field = sx_event_field(event, field);
+	if (field && (field->type.kind == SX_STRING || field->type.kind == SX_BLOB ||
+		      (field->type.kind == SX_ARRAY && sx_type_is_number(field->type.element))))
 		bytes = sx_field_value(event, field).bytes;
 	*size = bytes.size;
 	return bytes.data;
@@ -109,7 +110,8 @@ const char *sx_event_string(const struct sx_event *event, const struct sx_field 
 {
 	struct sx_buf text = borrow(buffer);
 
-	if (!sx_event_has(event, field))
+	field = sx_event_field(event, field);
+	if (!field)
 		return NULL;
 	sx_display_field(&text, event, field);
 	return give_back(&text, buffer);
@@ -120,7 +122,8 @@ const char *sx_event_json(const struct sx_event *event, const struct sx_field *f
 {
 	struct sx_buf text = borrow(buffer);
 
-	if (!sx_event_has(event, field))
+	field = sx_event_field(event, field);
+	if (!field)
 		return NULL;
 	sx_display_json(&text, sx_field_value(event, field));
 	return give_back(&text, buffer);

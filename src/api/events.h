@@ -3,8 +3,15 @@
 
 #include "model/event.h"
 
-/* Whether the field's accessor fits the event, which a program's handle need not. */
-SX_INLINE bool sx_event_has(const struct sx_event *event, const struct sx_field *field)
+/*
+ * The field whose accessor fits the event: @field itself, its namesake in another class of the
+ * same name, or NULL.
+ */
+SX_INLINE const struct sx_field *sx_event_field(const struct sx_event *event,
+						const struct sx_field *field)
 {
-	return SX_LIKELY(field && (field->cls == event->cls || field->cls == event->cls->native));
+	if (SX_LIKELY(!field || field->cls == event->cls || field->cls == event->cls->native))
+		return field;
+	return strcmp(field->cls->name, event->cls->name) ? NULL :
+							    sx_class_find(event->cls, field->name);
 }

@@ -1,12 +1,14 @@
 #include "api/readers.h"
 
+#include "read/formats/formats.h"
+
 #define WEAK __attribute__((weak))
 extern WEAK const struct sx_reader sx_perf_reader, sx_trace_dat_reader, sx_ctf_reader,
 	sx_rtems_reader, sx_rtems_log_reader, sx_trace_text_reader;
 
 static const struct sx_reader *const readers[] = {
-	&sx_perf_reader,  &sx_trace_dat_reader,	 &sx_ctf_reader,
-	&sx_rtems_reader, &sx_trace_text_reader, &sx_rtems_log_reader,
+	&sx_formats_reader, &sx_perf_reader,	   &sx_trace_dat_reader, &sx_ctf_reader,
+	&sx_rtems_reader,   &sx_trace_text_reader, &sx_rtems_log_reader,
 };
 
 const struct sx_reader *sx_reader_for(const struct sx_input *input, bool with_text)

@@ -137,6 +137,7 @@ void sx_source_fini(struct sx_source *source)
 	sx_vec_fini(&source->mappings);
 	sx_tasks_fini(&source->tasks);
 	sx_pool_fini(&source->notes);
+	sx_memo_fini(&source->labels);
 	sx_file_close(&source->file);
 	sx_arena_fini(&source->arena);
 }

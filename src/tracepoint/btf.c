@@ -98,8 +98,9 @@ static struct sx_btf *open_btf(struct sx_tracepoints *set)
 	struct sx_btf *btf = set->btf;
 	struct sx_cursor c;
 
-	if (btf || !(btf = set->btf = calloc(1, sizeof(*btf))))
+	if (btf || !(btf = calloc(1, sizeof(*btf))))
 		return btf;
+	set->btf = btf;
 	if (!set->btf_bytes.size || !read_header(set->btf_bytes, &c, &btf->strings))
 		return btf;
 	btf->swap = c.swap;

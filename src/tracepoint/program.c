@@ -30,7 +30,8 @@ static const struct sx_program *compile(struct sx_format *format, const struct s
 			meanings[i] = sx_build_meaning(&b, root->template, &format->members[i]);
 	}
 	sx_build_line(&b, program);
-	return format->program = program;
+	format->program = program;
+	return program;
 }
 
 const struct sx_program *sx_class_program(const struct sx_class *cls)
