@@ -14,6 +14,8 @@ enum sx_report_kind {
 	SX_REPORT_FREQ,
 };
 
+enum { SX_REPORT_MAX_TOP = 10000 };
+
 /** Zero is the default of every member. Set @size to the size of the structure. */
 struct sx_report_options {
 	size_t size;

@@ -59,6 +59,33 @@ void sx_escape_terminal(struct sx_buf *out, struct sx_span text)
 	escape(out, text, false);
 }
 
+size_t sx_text_columns(struct sx_span text)
+{
+	size_t columns = 0;
+
+	for (size_t i = 0; i < text.size; i++)
+		columns += (text.data[i] & 0xc0) != 0x80;
+	return columns;
+}
+
+void sx_escape_padded(struct sx_buf *out, struct sx_span text, int width)
+{
+	size_t start = out->size;
+
+	sx_escape_terminal(out, text);
+
+	size_t size = out->size - start;
+	size_t columns =
+		size ? sx_text_columns((struct sx_span){ (uint8_t *)out->data + start, size }) : 0;
+	size_t gap = SX_MAX(columns, (size_t)abs(width)) - columns;
+
+	sx_buf_repeat(out, ' ', gap);
+	if (width > 0 && !out->failed) {
+		memmove(out->data + start + gap, out->data + start, size);
+		memset(out->data + start, ' ', gap);
+	}
+}
+
 void sx_escape_csv(struct sx_buf *out, struct sx_span text)
 {
 	bool formula = text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]);

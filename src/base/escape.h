@@ -9,3 +9,7 @@ void sx_escape_json(struct sx_buf *out, struct sx_span text);
 void sx_escape_csv(struct sx_buf *out, struct sx_span text);
 /* For a terminal: control characters and bytes that are not UTF-8 become \n, \t, \r or \xNN. */
 void sx_escape_terminal(struct sx_buf *out, struct sx_span text);
+/* The same, padded to @width columns: on the left, or on the right if that is negative. */
+void sx_escape_padded(struct sx_buf *out, struct sx_span text, int width);
+/* The columns that escaped text takes, at one for each character. */
+size_t sx_text_columns(struct sx_span text);

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 
 #include "kernel/parts.h"
+#include "kernel/view.h"
 #include "model/scan.h"
 
 enum { ABI_LIMIT = 16, ENOUGH_VOTES = 32, EVENT_LIMIT = 1 << 20 };
@@ -104,4 +105,14 @@ struct sx_error *view_find_abis(struct view *view, const char *machine)
 	for (size_t i = 0; i < 2 && view->abis[i]; i++)
 		view->execve[i] = sx_abi_number(view->abis[i], "execve");
 	return NULL;
+}
+
+const char *sx_view_syscall_name(const struct sx_source *source, uint64_t number, bool is_compat)
+{
+	const struct sx_abi *abi =
+		source->machine ? sx_abi_of(source->machine) : abi_in_names(source);
+	const struct sx_syscall *call =
+		abi && !source->view ? sx_abi_call(abi + (is_compat && abi->is_64), number) : NULL;
+
+	return call ? call->name : NULL;
 }

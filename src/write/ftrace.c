@@ -20,7 +20,7 @@ static void put_thread(struct sx_buf *out, const struct sx_pen *pen, const struc
 	struct sx_span name = thread->name.size ? thread->name : sx_span_of("<...>");
 
 	/* Readers of this format know no negative numbers. */
-	sx_buf_padded(out, thread->tid ? name : sx_span_of("<idle>"), 16);
+	sx_escape_padded(out, thread->tid ? name : sx_span_of("<idle>"), 16);
 	sx_buf_printf(out, "-%-7d [%03d] ", SX_MAX(thread->tid, 0), SX_MAX(thread->cpu, 0));
 }
 
@@ -48,8 +48,8 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 	if (!plan->message.render)
 		plan->rewording = sx_pen_rewording(pen, cls);
 	if (!plan->message.render || !has_own_start(cls)) {
-		sx_buf_padded(&pen->scratch, sx_span_of(plan->rewording.name ?: cls->short_name),
-			      0);
+		sx_escape_padded(&pen->scratch, sx_span_of(plan->rewording.name ?: cls->short_name),
+				 0);
 		sx_buf_text(&pen->scratch, ": ");
 	}
 	plan->name = sx_pen_piece(pen);

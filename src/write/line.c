@@ -61,26 +61,6 @@ struct sx_piece sx_pen_new_thread(struct sx_pen *pen, const struct sx_event *eve
 	return piece;
 }
 
-void sx_buf_padded(struct sx_buf *out, struct sx_span text, int width)
-{
-	size_t start = out->size, columns = 0;
-
-	sx_escape_terminal(out, text);
-
-	size_t size = out->size - start;
-
-	for (size_t i = 0; i < size; i++)
-		columns += (out->data[start + i] & 0xc0) != 0x80;
-
-	size_t gap = SX_MAX(columns, (size_t)abs(width)) - columns;
-
-	sx_buf_repeat(out, ' ', gap);
-	if (width > 0 && !out->failed) {
-		memmove(out->data + start + gap, out->data + start, size);
-		memset(out->data + start, ' ', gap);
-	}
-}
-
 /* Escape for a terminal, but write each of the characters in @kept as it is, @times times. */
 static void escape_around(struct sx_buf *out, struct sx_span text, const char *kept, size_t times)
 {

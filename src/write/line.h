@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/escape.h"
 #include "base/number.h"
 #include "model/display.h"
 #include "write/sink.h"
@@ -135,9 +136,6 @@ static inline char *sx_put_right(char *at, uint64_t value, size_t width)
 	memset(at, ' ', 16);
 	return sx_put_piece(at + SX_MAX(width, size) - size, (struct sx_piece){ digits, size });
 }
-
-/* @text, made safe for a terminal and padded to @width: on the left, or the right if negative. */
-void sx_buf_padded(struct sx_buf *out, struct sx_span text, int width);
 
 enum sx_medium { SX_FOR_LINE, SX_FOR_LINES /* keeps newlines and tabs */, SX_FOR_JSON, SX_FOR_CSV };
 

@@ -21,9 +21,10 @@ static void put_thread(struct sx_buf *out, const struct sx_pen *pen, const struc
 
 	snprintf(unknown, sizeof(unknown), ":%d", thread->tid);
 	if (!thread->tid)
-		sx_buf_padded(out, sx_span_of("swapper"), width);
+		sx_escape_padded(out, sx_span_of("swapper"), width);
 	else
-		sx_buf_padded(out, thread->name.size ? thread->name : sx_span_of(unknown), width);
+		sx_escape_padded(out, thread->name.size ? thread->name : sx_span_of(unknown),
+				 width);
 	sx_buf_printf(out, " %7d ", thread->tid);
 	if (thread->cpu >= 0)
 		sx_buf_printf(out, "[%03d] ", thread->cpu);
@@ -55,7 +56,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 		plan->ip = cls->roles[SX_ROLE_IP];
 	}
 	sx_buf_text(&pen->scratch, plan->period ? " " : ": ");
-	sx_buf_padded(&pen->scratch, sx_span_of(cls->name), name_width(cls->source));
+	sx_escape_padded(&pen->scratch, sx_span_of(cls->name), name_width(cls->source));
 	sx_buf_text(&pen->scratch, ": ");
 	plan->name = sx_pen_piece(pen);
 	return plan;

@@ -26,7 +26,7 @@ static void put_thread(struct sx_buf *out, const struct sx_pen *pen, const struc
 	else
 		sx_buf_printf(out, " [%03d] ", thread->cpu);
 	sx_buf_text(out, colour ? PLAIN GREEN : "");
-	sx_buf_padded(out, thread->name.data ? thread->name : sx_span_of(unknown), 16);
+	sx_escape_padded(out, thread->name.data ? thread->name : sx_span_of(unknown), 16);
 	if (thread->tid < 0)
 		sx_buf_printf(out, " %-7s ", "-");
 	else
@@ -54,7 +54,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 	sx_buf_text(&pen->scratch, colour ? DIM : "");
 	plan->start = sx_pen_piece(pen);
 	sx_buf_text(&pen->scratch, colour ? colour_of(cls) : "");
-	sx_buf_padded(&pen->scratch, sx_span_of(cls->name), -NAME_WIDTH);
+	sx_escape_padded(&pen->scratch, sx_span_of(cls->name), -NAME_WIDTH);
 	sx_buf_text(&pen->scratch, colour ? PLAIN " " : " ");
 	plan->name = sx_pen_piece(pen);
 	plan->message = sx_pen_message(pen, cls);
