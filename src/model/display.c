@@ -73,9 +73,10 @@ static void put_char(struct sx_buf *out, uint64_t c)
 		sx_buf_printf(out, "'\\x%02llx'", (unsigned long long)c);
 }
 
-static bool put_errno(struct sx_buf *out, int64_t value)
+/* Where errors are negative, a positive value is a result, such as a size. */
+static bool put_errno(struct sx_buf *out, int64_t value, bool is_signed)
 {
-	const char *name = sx_errno_name(value < 0 ? sx_wrap_sub(0, value) : value);
+	const char *name = sx_errno_name(is_signed ? sx_wrap_sub(0, value) : value);
 
 	if (name) {
 		sx_buf_text(out, value < 0 ? "-" : "");
@@ -113,7 +114,7 @@ static bool put_name(struct sx_buf *out, const struct sx_event *event, struct sx
 		sx_buf_text(out, value.integer ? "true" : "false");
 		return true;
 	case SX_SHOW_ERRNO:
-		return put_errno(out, value.integer);
+		return put_errno(out, value.integer, value.type->is_signed);
 	case SX_SHOW_SYMBOL:
 		return put_symbol(out, event, bits_of(value));
 	default:

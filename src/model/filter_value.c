@@ -216,8 +216,8 @@ static struct sx_error *compile_integer(struct compiler *c)
 	    (!strcasecmp(text, "true") || !strcasecmp(text, "false")))
 		return add_range(c, tolower(*text) == 't', tolower(*text) == 't' ? UINT64_MAX : 0);
 	if (!is_label && parse_integer(text, c->type, &number)) {
-		if (show == SX_SHOW_ERRNO && *text == 'E' && c->term->relation == SX_EQUAL)
-			SX_TRY(relate(c, -number, -number));
+		if (show == SX_SHOW_ERRNO && *text == 'E' && c->type->is_signed)
+			number = -number;
 		return relate(c, number, number);
 	}
 	if (c->meaning)

@@ -275,7 +275,8 @@ struct sx_error *sx_binary_load_symbols(struct sx_binary *binary)
 				    (struct sx_binary_symbol){
 					    start, symbol.st_size,
 					    symbol.st_size ?: room_after(elf, section, start), name,
-					    rank_of(&symbol, name), is_function }));
+					    rank_of(&symbol, name), is_function,
+					    GELF_ST_BIND(symbol.st_info) == STB_LOCAL }));
 	}
 	if (count)
 		sx_vec_sort(&binary->symbols, compare_symbols);

@@ -17,7 +17,7 @@ struct sx_binary_symbol {
 	uint64_t reach; /* its size; if it has none, the distance to the end of its section */
 	const char *name;
 	uint8_t rank; /* among symbols at one address, the lowest is the one to show */
-	bool is_function;
+	bool is_function, is_local;
 };
 
 /* Addresses are the linker's. Not for several threads, but for reading loaded symbols. */

@@ -1,7 +1,7 @@
 /* Giving a field another type. Only its description changes, so a cast costs nothing per event. */
 #include "probe/cast.h"
 
-#include "model/source.h"
+#include "probe/text_casts.h"
 
 #define misfit(...) sx_error_new(SX_ERR_USAGE, __VA_ARGS__)
 
@@ -216,6 +216,19 @@ static struct sx_error *cast_run(const struct sx_cast *cast, struct sx_field *fi
 	return NULL;
 }
 
+static struct sx_error *cast_printed_list(const struct sx_cast *cast, struct sx_field *field,
+					  struct sx_arena *arena)
+{
+	const void *text = SX_NEED(sx_arena_copy(arena, field, sizeof(*field)));
+	struct sx_type type;
+
+	SX_TRY(make_run(cast, field, 0, arena, &type));
+	field->type = type;
+	field->access = (struct sx_access){ SX_LOAD_GET_SPAN, .get_span = sx_text_get_list,
+					    .context = text };
+	return NULL;
+}
+
 static const char *kind_name(const struct sx_type *type)
 {
 	static const char *const names[] = {
@@ -234,6 +247,13 @@ static struct sx_error *cast_field(struct sx_cast cast, struct sx_field *field)
 	const struct sx_type *old = &field->type;
 	unsigned unit = unit_bytes(old), bits = cast.show == SX_SHOW_CHAR ? 8 : cast.bits;
 
+	if (sx_class_is_text(field->cls) && old->kind == SX_STRING) {
+		/* The kernel has printed it as a name or a character already. */
+		if (cast.show == SX_SHOW_SYMBOL || (cast.show == SX_SHOW_CHAR && !cast.is_array))
+			return NULL;
+		if (cast.is_array && cast.kind != SX_STRING)
+			return cast_printed_list(&cast, field, arena);
+	}
 	/* A type that is as wide as an array's elements is meant for each of them. */
 	cast.is_array |= cast.kind != SX_STRING && is_list(old) && (!bits || bits == 8 * unit);
 	if (cast.kind == SX_STRING) {
@@ -256,7 +276,16 @@ static struct sx_error *cast_field(struct sx_cast cast, struct sx_field *field)
 
 struct sx_error *sx_cast_apply(const struct sx_cast *cast, struct sx_field *field)
 {
-	SX_TRY(cast_field(*cast, field));
+	struct sx_field changed = *field;
+
+	SX_TRY(cast_field(*cast, &changed));
+	for (size_t i = 0; i < SX_ROLE_COUNT; i++)
+		if (field->cls->roles[i] == field &&
+		    (changed.type.kind != field->type.kind ||
+		     unit_bytes(&changed.type) != unit_bytes(&field->type)))
+			return misfit(
+				"other values depend on this field, so its kind cannot change");
+	*field = changed;
 	field->is_cast = true;
 	return NULL;
 }

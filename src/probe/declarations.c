@@ -188,7 +188,7 @@ struct sx_error *sx_declarations_read(struct sx_declarations *set, const char *p
 		return sx_error_new(SX_ERR_LIMIT, "%s is over %d MiB, too large for a type file",
 				    path, SX_MAX_TYPE_FILE >> 20);
 	if (memchr(bytes.data, 0, bytes.size))
-		return sx_error_advise(sx_error_new(SX_ERR_FORMAT, "%s is not text in UTF-8", path),
+		return sx_error_advise(sx_error_new(SX_ERR_FORMAT, "%s is not text", path),
 				       "a binary with debug information goes after --debuginfo");
 
 	SX_AUTO(sx_freep) char *text = SX_NEED(strndup((const char *)bytes.data, bytes.size));

@@ -286,7 +286,10 @@ struct sx_error *sx_fetch_make(const struct sx_fetch_context *context,
 	*out = (struct sx_fetch){};
 	SX_TRY(variable ? take_steps(&value, variable) : take_as_given(&value));
 	SX_TRY(choose_type(&value, out));
-	SX_TRY(sx_location_load(context->scopes, argument->is_user, &value.at));
+	/* Kernels from before "+u" read a process's memory without it. */
+	SX_TRY(sx_location_load(context->scopes,
+				argument->is_user && strstr(context->readme ?: "[u]", "[u]"),
+				&value.at));
 	if (strchr(value.at.base, '\\') && context->readme && !strstr(context->readme, "imm-value"))
 		return lacking("constants, and this is one");
 	out->value = SX_NEED(sx_arena_strdup(context->arena, value.at.base));

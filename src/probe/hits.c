@@ -64,8 +64,15 @@ static struct sx_error *add_hit(const struct sx_event *event, sx_hits *out)
 		SX_TRY(read_text(event, &hit));
 	}
 	hit.event.data = hit.event.aux = NULL;
-	if (hit.address || hit.symbol)
-		SX_NEED(sx_vec_push(out, hit));
+	if (!hit.address && !hit.symbol)
+		return NULL;
+
+	uint64_t *values = SX_NEED(sx_arena_new(&source->arena, uint64_t, hit.cls->field_count));
+
+	for (size_t i = 0; i < hit.cls->field_count; i++)
+		values[i] = sx_field_int(event, &hit.cls->fields[i]);
+	hit.values = values;
+	SX_NEED(sx_vec_push(out, hit));
 	return NULL;
 }
 

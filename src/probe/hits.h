@@ -8,6 +8,7 @@
 struct sx_hit {
 	struct sx_class *cls;
 	struct sx_event event; /* without its bytes */
+	const uint64_t *values; /* of its fields that are integers, by their place in the class */
 	bool is_return;
 	uint64_t address; /* of the probe, or of the function that returned; 0: see @symbol */
 	const char *symbol; /* the kernel's name for the function, or NULL */

@@ -85,6 +85,10 @@ static struct sx_error *offer(struct inference *in, struct open_field *open, str
 	/* To narrow a field hides bits, so that takes a close variable and no better one nearby. */
 	unsigned rank = 2 * in->depth + (fit == WIDER ? 3 : 0);
 
+	/* More bits than a bitfield has: this is something else, such as its whole container. */
+	if (cast.container &&
+	    !sx_value_fits(in->hit->values[open->field - in->hit->cls->fields], cast.bits, false))
+		return NULL;
 	cast.length = 0;
 	if (!fit || (fit == WIDER && in->depth > 1) || rank > open->rank)
 		return NULL;
@@ -179,6 +183,19 @@ static struct sx_error *search(struct inference *in)
 			if (sx_dtype_each_member(in->structures.items[next], consider_member, in))
 				return in->error;
 	return NULL;
+}
+
+/* Compilers leave out the declarations that a source file does not use. */
+static struct sx_error *search_other_files(struct inference *in, struct open_field *open)
+{
+	const struct sx_binary_symbol *symbol =
+		sx_binary_symbol_named(in->scopes.binary, open->field->name);
+	Dwarf_Die global;
+
+	if (!symbol || symbol->is_function || symbol->is_local ||
+	    !sx_scopes_global(&in->scopes, open->field->name, true, &global))
+		return NULL;
+	return offer(in, open, sx_dtype_of(&global));
 }
 
 /* Those of an inlined function come first, then those of the functions that it is inlined in. */
@@ -309,7 +326,10 @@ struct sx_error *sx_hit_infer_types(const struct sx_hit *hit,
 		if (is_open(&hit->cls->fields[i]))
 			SX_TRY(add_field(&in, &hit->cls->fields[i], definition));
 	SX_TRY(search(&in));
-	sx_vec_each(open, &in.fields)
+	sx_vec_each(open, &in.fields) {
+		if (open->rank == UINT_MAX)
+			SX_TRY(search_other_files(&in, open));
 		SX_TRY(conclude(open));
+	}
 	return NULL;
 }

@@ -313,7 +313,8 @@ struct sx_error *sx_location_find(struct sx_scopes *scopes, Dwarf_Die *variable,
 		uint64_t end = skipped + 8 * ops[i].number;
 
 		if (bit_offset < end && bit_offset + bits > end)
-			return unreachable("it is spread over several places");
+			return sx_error_advise(unreachable("it is spread over several places"),
+					       "name a member or an element");
 		if (bit_offset < end) {
 			count = i;
 		} else {

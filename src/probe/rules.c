@@ -32,27 +32,35 @@ static bool field_matches(const char *wanted, const struct sx_field *field)
 	return !fnmatch(wanted, field->name, 0);
 }
 
-/* A field that the view only renames is cast at its origin, so both names reach both. */
-static struct sx_field *owner_of(struct sx_field *field)
+static struct sx_error *apply(const struct sx_cast *cast, struct sx_field *field)
 {
-	bool is_renamed = field->origin && field->origin->cls->lttng == field->cls;
-
-	return is_renamed ? (struct sx_field *)field->origin : field;
+	return sx_error_wrap(sx_cast_apply(cast, field), "it does not fit %s.%s", field->cls->name,
+			     field->name);
 }
 
 static struct sx_error *cast_field(struct match *m, struct sx_field *field)
 {
-	if (field->is_cast || (field->origin && field->origin->is_cast)) {
+	struct sx_field *origin = (struct sx_field *)field->origin;
+	struct sx_cast cast = m->rule->cast;
+
+	if (field->is_cast || (origin && origin->is_cast)) {
 		m->is_matched = true;
 		return NULL;
 	}
-	if (m->is_glob && !sx_cast_suits(&m->rule->cast, &field->type)) {
+	if (m->is_glob && !sx_cast_suits(&cast, &field->type)) {
 		m->unsuited = field;
 		return NULL;
 	}
 	m->is_matched = true;
-	return sx_error_wrap(sx_cast_apply(&m->rule->cast, field), "it does not fit %s.%s",
-			     field->cls->name, field->name);
+	SX_TRY(apply(&cast, field));
+	if (!origin || origin->cls->lttng != field->cls)
+		return NULL;
+	/* The view only renames this field, and may narrow it, so its native twin follows. */
+	if (!cast.bits && field->type.kind == SX_INT) {
+		cast.bits = field->type.bits;
+		cast.is_signed = field->type.is_signed;
+	}
+	return apply(&cast, origin);
 }
 
 /* What follows "@name." in @path, or NULL. */
@@ -123,7 +131,7 @@ static struct sx_error *visit_class(struct match *m, struct sx_class *cls)
 		if (m->is_explaining)
 			sx_nearest_offer(&m->fields, field->name);
 		else if (field_matches(m->field, field))
-			SX_TRY(cast_field(m, owner_of(field)));
+			SX_TRY(cast_field(m, field));
 		else if (path)
 			SX_TRY(cast_members(m, field, path, &field->type));
 	}

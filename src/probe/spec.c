@@ -127,6 +127,8 @@ static struct sx_error *parse_argument(char *text, struct sx_arena *arena, struc
 
 	size_t length = sx_identifier_length(text);
 
+	if (strpbrk(text, "\r\n") || strpbrk(out->type ?: "", "\r\n"))
+		return wrong("a value cannot run over several lines");
 	if (!length)
 		return *text && strchr("%$@+-\\", *text) ? NULL :
 							   wrong("'%s' is not a value", text);

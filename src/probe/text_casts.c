@@ -10,6 +10,29 @@ struct recast_ops {
 	const struct sx_class_ops *reader;
 };
 
+struct sx_span sx_text_get_list(const struct sx_event *event, const struct sx_field *field)
+{
+	enum { MOST_ELEMENTS = 64, MOST_TEXT = MOST_ELEMENTS * 24 };
+	static _Thread_local uint8_t packed[MOST_ELEMENTS * 8];
+	struct sx_span text = sx_field_text(event, field->access.context);
+	unsigned bytes = sx_type_bytes(field->type.element);
+	char copy[MOST_TEXT + 1] = "";
+	size_t size = 0;
+
+	if (!text.size || *text.data != '{')
+		return text;
+	memcpy(copy, text.data, SX_MIN(text.size, MOST_TEXT));
+	for (char *at = copy; (*at == '{' || *at == ',') && size < MOST_ELEMENTS * bytes;
+	     size += bytes) {
+		bool is_letter = at[1] == '\'' && at[2] && at[3] == '\'';
+
+		sx_store(packed + size, bytes,
+			 is_letter ? (uint8_t)at[2] : strtoull(at + 1, &at, 0));
+		at += is_letter ? 4 : 0;
+	}
+	return (struct sx_span){ packed, size };
+}
+
 /* Where the value after "NAME=" or "NAME: " starts in the text from @at on, or 0. */
 static size_t find_value(const char *text, size_t at, size_t end, const char *name)
 {
@@ -35,6 +58,11 @@ static size_t skip_value(const struct sx_event *event, const struct sx_field *fi
 {
 	if (field->type.kind == SX_STRING)
 		return SX_MIN(at + sx_field_text(event, field).size, end);
+
+	const char *brace = text[at] == '{' ? memchr(text + at, '}', end - at) : NULL;
+
+	if (brace)
+		return brace + 1 - text;
 	while (at < end && !strchr(" ,)]", text[at]))
 		at++;
 	return at;
@@ -66,7 +94,7 @@ static bool render(const struct sx_class *cls, const struct sx_event *event, str
 
 		is_whole &= value || !field->is_cast || field->scope != SX_SCOPE_PAYLOAD;
 		at = value ? skip_value(event, field, out->data, value, end) : at;
-		if (value && field->is_cast) {
+		if (value && field->is_cast && field->type.kind != SX_STRING) {
 			repeat(out, copied, value);
 			sx_display_field(out, event, field);
 			copied = at;

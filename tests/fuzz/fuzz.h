@@ -50,17 +50,22 @@ static inline void fuzz_events(struct sx_trace *trace, enum sx_names names)
 	}
 }
 
-/* Open the trace at @path, and read every field of its first events under both names. */
-static inline int fuzz_trace(const char *path)
+/* Open the traces, and read every field of their first events under both names. */
+static inline int fuzz_traces(struct sx_strings paths, struct sx_open_options options)
 {
-	struct sx_open_options options = { .jobs = 1 };
 	struct sx_trace *trace = NULL;
 
-	sx_error_free(sx_trace_open_many((struct sx_strings){ &path, 1 }, &options, &trace));
+	options.jobs = 1;
+	sx_error_free(sx_trace_open_many(paths, &options, &trace));
 	if (trace) {
 		fuzz_events(trace, SX_NAMES_NATIVE);
 		fuzz_events(trace, SX_NAMES_LTTNG);
 	}
 	sx_trace_close(trace);
 	return 0;
+}
+
+static inline int fuzz_trace(const char *path)
+{
+	return fuzz_traces((struct sx_strings){ &path, 1 }, (struct sx_open_options){});
 }
