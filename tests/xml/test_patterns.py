@@ -1,0 +1,130 @@
+"""State machines, timers, stored fields and segments."""
+import random
+
+import support
+from kit import *
+
+SAME = condition(query("#CurrentScenario/key"), field("key"))
+KEEP = tag("action", change("#CurrentScenario/key", field("key")), id="keep")
+
+
+def pairs(*exits, tests="", before="", keep=KEEP, report=segment("pair"), opening=None, **attributes):
+    """A scenario begins at "open". By default it ends at a "close" with the same key."""
+    exits = exits or [dict(event="close", cond="same", target="done", action="report")]
+    start = dict(event="open", target="open", action="keep") | (opening or {})
+    return pattern(test("same", SAME), tests, keep, tag("action", report, id="report"),
+                   tag("fsm", state("idle", start), state("open", *exits), tag("final", id="done"),
+                       id="f", **attributes), before=before)
+
+
+class Patterns(Case):
+    def overlapping(self):
+        return self.trace(event(10, "open", key=1, n=7), event(20, "open", key=2, n=8),
+                          event(30, "open", key=1, n=9), event(40, "close", key=1, ret=0),
+                          event(1020, "close", key=2, ret=-1))
+
+    def segments(self, trace, xml, *options, **more):
+        return self.rows(trace, self.xml(xml), "--segments", *options, **more)
+
+    def test_the_oldest_scenario_consumes_an_event(self):
+        self.assertEqual(self.segments(self.overlapping(), pairs()), ["10 40 pair", "20 1020 pair"])
+
+    def test_without_consuming_all_get_it(self):
+        self.assertEqual(self.segments(self.overlapping(), pairs(consuming="false")),
+                         ["10 40 pair", "20 1020 pair", "30 40 pair"])
+
+    def test_a_single_scenario(self):
+        self.assertEqual(self.segments(self.overlapping(), pairs(multiple="false")), ["10 40 pair"])
+
+    def test_a_range_selects_what_overlaps_it(self):
+        self.assertEqual(self.segments(self.overlapping(), pairs(), "--at", "+100ns"), ["20 1020 pair"])
+
+    def test_timers_fire_at_events(self):
+        xml = pairs(dict(cond="late", target="done", action="report"),
+                    tests=test("late", elapsed("more", "open", 15)), consuming="false")
+        self.assertEqual(self.segments(self.overlapping(), xml), ["10 30 pair", "20 40 pair", "30 1020 pair"])
+
+    def test_stored_fields_reach_the_segment(self):
+        xml = pairs(dict(event="close", cond="same", target="done", action="report", saveStoredFields="true"),
+                    before=tag("storedField", id="n", alias="size") + tag("storedField", id="ret"),
+                    opening=dict(saveStoredFields="true"))
+        self.assertEqual(self.segments(self.overlapping(), xml),
+                         ["10 40 pair ret long 0 size long 7", "20 1020 pair ret long -1 size long 8"])
+
+    def test_segment_times_and_fields(self):
+        report = segment("pair", tag("segTime", tag("begin", type="eventField", value="timestamp"),
+                                     tag("duration", type="long", value=5)),
+                         tag("segContent", tag("segField", field("ret"), name="r", type="string"),
+                             tag("segField", name="c", type="int", value=3)))
+        self.assertEqual(self.segments(self.overlapping(), pairs(report=report)),
+                         ["40 45 pair c int 3 r string 0", "1020 1025 pair c int 3 r string -1"])
+
+    def test_a_pool_lends_its_lowest_free_number(self):
+        keep = tag("action", change("#CurrentScenario/key", field("key")), change("P/+", field("key")), id="keep")
+        trace = self.trace(event(1, "open", key=5), event(2, "open", key=6), event(3, "close", key=5),
+                           event(4, "open", key=7), event(5, "close", key=6), event(6, "close", key=7))
+        self.assertEqual(self.rows(trace, self.xml(pairs(keep=keep)), "--path", "P/*"),
+                         ["P/0 1 2 long 5", "P/0 4 5 long 7", "P/1 2 4 long 6"])
+
+    def test_statistics(self):
+        text = self.sextant("state", self.overlapping(), "--xml", self.xml(pairs()), "--segments").stdout
+        self.assertEqual(text.splitlines()[-2].split(), "NAME COUNT MIN MEDIAN MEAN P99 MAX STDDEV TOTAL".split())
+        self.assertEqual(" ".join(text.splitlines()[-1].split()),
+                         "pair 2 30 ns 30 ns 515 ns 1.00 us 1.00 us 686 ns 1.03 us")
+
+    def test_no_segment_is_reported(self):
+        trace = self.trace(event(1, "open", key=1), event(2, "close", key=2))
+        self.assertEqual(self.segments(trace, pairs(), warns=True), [])
+        self.assertIn("made no segment", self.warnings)
+
+    def test_many_open_scenarios_each_find_their_own_end(self):
+        count = 30000
+        keys = random.Random(1).sample(range(count), count)
+        trace = self.trace(*(event(key, "open", key=key) for key in range(count)),
+                           *(event(count + at, "close", key=key) for at, key in enumerate(keys)))
+        self.assertTrue(self.segments(trace, pairs()) ==
+                        [f"{key} {count + at} pair" for key, at in sorted(zip(keys, range(count)))])
+
+
+class Shortcuts(Case):
+    """Finding scenarios by key, timer and guard must give what trying each one gives."""
+
+    def logic(self, rng, depth=0):
+        if depth < 2 and rng.random() < 0.5:
+            return tag(rng.choice(["and", "or"]), *(self.logic(rng, depth + 1) for _ in range(2)))
+        return rng.choice([
+            SAME, SAME, condition(field("text"), query("#CurrentScenario/text")),
+            condition(query("#CurrentScenario/text"), field("key")),
+            condition(field("key"), value("long", 1), rng.choice(["eq", "gt"])),
+            condition(query("Turn"), field("key")),
+            elapsed(rng.choice(["less", "more", "equal"]), rng.choice(["s1", "s2"]), rng.randrange(12))])
+
+    def machine(self, seed, wrap):
+        rng = random.Random(seed)
+        tests = [test(f"t{i}", wrap(self.logic(rng))) for i in range(4)]
+        actions = [tag("action", change("#CurrentScenario/key", field("key")),
+                       change("#CurrentScenario/text", field("text")), id="keep"),
+                   tag("action", change("Turn", field("key")), segment("s"), id="report")]
+        states = [state(name, *(dict(event=rng.choice("ab*"), target=rng.choice(["s1", "s2", "done"]),
+                                     cond=":".join(rng.sample(["t0", "t1", "t2", "t3"], rng.choice([1, 1, 2]))),
+                                     action=rng.choice(["keep", "report"])) for _ in range(3)))
+                  for name in ("s1", "s2")]
+        return pattern(*tests, *actions, tag(
+            "fsm", state("s0", dict(event="a", target="s1", action="keep")), *states, tag("final", id="done"),
+            id="f", consuming=rng.choice(["true", "false"])))
+
+    def test_random_machines(self):
+        rng = random.Random(0)
+        trace = self.trace(*(event(3 * n + rng.randrange(4), rng.choice("ab"), key=rng.randrange(5),
+                                   text=rng.choice(["1", "2", "x"])) for n in range(300)))
+        never = condition(query("#CurrentScenario/nothing"), value("long", 0), "lt")
+        for seed in range(60):
+            quick = self.rows(trace, self.xml(self.machine(seed, str)))
+            # Nothing under a <not> narrows the search.
+            slow = self.rows(trace, self.xml(self.machine(seed, lambda x: tag("not", tag("or", tag("not", x), never)))))
+            self.assertGreater(len(quick), 50)
+            self.assertTrue(quick == slow, seed)
+
+
+if __name__ == "__main__":
+    support.main()
