@@ -24,6 +24,13 @@
       <stateAttribute type="eventField" value="cpu"/>
       <stateAttribute type="constant" value="CallStack"/>
     </location>
+    <!-- In ftrace's text, a call that makes no others has a duration and no exit. It can reach
+         past the next event, which then waits for this time. -->
+    <location id="LeafEnd">
+      <stateAttribute type="constant" value="CPUs"/>
+      <stateAttribute type="eventField" value="cpu"/>
+      <stateAttribute type="constant" value="Leaf end"/>
+    </location>
 
     <eventHandler eventName="lttng_ust_cyg_profile*:func_entry|ftrace:funcgraph_entry">
       <stateChange>
@@ -39,6 +46,13 @@
       </stateChange>
     </eventHandler>
 
+    <eventHandler eventName="lttng_ust_cyg_profile*:func_exit">
+      <stateChange>
+        <stateAttribute type="location" value="Stack"/>
+        <stateValue type="null" stack="pop"/>
+      </stateChange>
+    </eventHandler>
+
     <eventHandler eventName="ftrace:funcgraph_entry">
       <stateChange>
         <if>
@@ -50,14 +64,30 @@
         <then>
           <stateAttribute type="location" value="IdleStack"/>
           <stateValue type="eventField" value="func" stack="push"/>
+          <futureTime type="query"><stateAttribute type="location" value="LeafEnd"/></futureTime>
         </then>
         <else>
           <stateAttribute type="location" value="Stack"/>
           <stateValue type="eventField" value="func" stack="push"/>
+          <futureTime type="query"><stateAttribute type="location" value="LeafEnd"/></futureTime>
         </else>
       </stateChange>
-      <!-- In text, a call that makes no others has a duration and no exit. Times there are whole
-           microseconds, so a longer duration could reach into the next call. -->
+      <stateChange>
+        <if>
+          <condition operator="ne">
+            <field name="duration_ns"/>
+            <stateValue type="null"/>
+          </condition>
+        </if>
+        <then>
+          <stateAttribute type="location" value="LeafEnd"/>
+          <stateValue type="script" forcedType="long" value="Math.max(now + length, before + 1)">
+            <stateValue id="now" type="eventField" value="timestamp"/>
+            <stateValue id="length" type="eventField" value="duration_ns"/>
+            <stateValue id="before" type="query"><stateAttribute type="location" value="LeafEnd"/></stateValue>
+          </stateValue>
+        </then>
+      </stateChange>
       <stateChange>
         <if>
           <condition operator="ne">
@@ -75,24 +105,18 @@
           <then>
             <stateAttribute type="location" value="IdleStack"/>
             <stateValue type="null" stack="pop"/>
-            <futureTime type="script" value="now + length - length % 1000">
-              <stateValue id="now" type="eventField" value="timestamp"/>
-              <stateValue id="length" type="eventField" value="duration_ns"/>
-            </futureTime>
+            <futureTime type="query"><stateAttribute type="location" value="LeafEnd"/></futureTime>
           </then>
           <else>
             <stateAttribute type="location" value="Stack"/>
             <stateValue type="null" stack="pop"/>
-            <futureTime type="script" value="now + length - length % 1000">
-              <stateValue id="now" type="eventField" value="timestamp"/>
-              <stateValue id="length" type="eventField" value="duration_ns"/>
-            </futureTime>
+            <futureTime type="query"><stateAttribute type="location" value="LeafEnd"/></futureTime>
           </else>
         </then>
       </stateChange>
     </eventHandler>
 
-    <eventHandler eventName="lttng_ust_cyg_profile*:func_exit|ftrace:funcgraph_exit">
+    <eventHandler eventName="ftrace:funcgraph_exit">
       <stateChange>
         <if>
           <condition>
@@ -103,10 +127,12 @@
         <then>
           <stateAttribute type="location" value="IdleStack"/>
           <stateValue type="null" stack="pop"/>
+          <futureTime type="query"><stateAttribute type="location" value="LeafEnd"/></futureTime>
         </then>
         <else>
           <stateAttribute type="location" value="Stack"/>
           <stateValue type="null" stack="pop"/>
+          <futureTime type="query"><stateAttribute type="location" value="LeafEnd"/></futureTime>
         </else>
       </stateChange>
     </eventHandler>

@@ -127,6 +127,13 @@ def view(*parts, kind="timeGraphView", of="a"):
     return tag(kind, tag("head", tag("analysis", id=of)), *parts, id="v")
 
 
+def validate(case, *files):
+    schema = support.SHARED / "tracecompass/xsd/xmlDefinition.xsd"
+    if not schema.exists():
+        support.missing(schema)
+    case.run_program(support.peer("xmllint"), "--nonet", "--noout", "--schema", schema, *files)
+
+
 class Case(support.Case):
     def trace(self, *events, domain="ust"):
         return write_ctf(self.tmp / f"trace{len(list(self.tmp.iterdir()))}", events, domain)

@@ -111,14 +111,14 @@ class Files(Case):
         self.assertEqual(text.count("\\x1b[2J"), 2)
 
     def with_doctype(self, declarations, use):
-        return self.file(GOOD.replace("<tmfxml>", f"<!DOCTYPE tmfxml {declarations}><tmfxml>").replace("Café", use))
+        return self.file(GOOD.replace("Café", use).replace("<tmfxml>", f"<!DOCTYPE tmfxml {declarations}><tmfxml>"))
 
     def test_external_entities_are_never_loaded(self):
         (self.tmp / "other.dtd").write_text('<!ENTITY x "loaded">')
         self.assertIn("never loaded", self.refusal(
             self.events, self.with_doctype(f'[<!ENTITY x SYSTEM "{self.tmp}/other.dtd">]', "&x;")))
-        self.assertIn("never loaded", self.refusal(
-            self.events, self.with_doctype(f'SYSTEM "{self.tmp}/other.dtd"', "A&x;")))
+        self.assertEqual(self.rows(self.events, self.with_doctype(f'SYSTEM "{self.tmp}/other.dtd"', "Café&x;"), warns=True), RESULT)
+        self.assertIn("never loaded", self.warnings)
         self.assertEqual(self.rows(self.events, self.with_doctype('[<!ENTITY x "Café">]', "&x;")), RESULT)
 
     def test_limits(self):

@@ -47,9 +47,10 @@ static unsigned uses_of_side(const struct xml_node *side)
 bool sx_xml_keys_are_steady(const struct xml_node *pattern)
 {
 	xml_each_within(node, pattern) {
-		const struct xml_node *path = sx_xml_child(node->parent, XML_STEP);
+		const struct xml_node *path =
+			node->kind == XML_FUTURE ? sx_xml_child(node->parent, XML_STEP) : NULL;
 
-		if (node->kind == XML_FUTURE && path && uses_of_side(path) & USES_SCENARIO)
+		if (path && uses_of_side(path) & USES_SCENARIO)
 			return false;
 		if (node->kind == XML_STEP && node->text && !strcmp(node->text, "scenarios"))
 			return false;

@@ -144,6 +144,14 @@ void sx_xml_convert(struct xml_run *run, const struct xml_node *node, struct sx_
 	*value = SX_NULL_STATE;
 }
 
+static struct sx_state leased_name(struct xml_run *run, int32_t parent)
+{
+	int32_t attribute = sx_xml_lease(run, parent);
+
+	return sx_state_from_bits(run->history, SX_STATE_STRING,
+				  run->history->attributes.items[attribute].name);
+}
+
 SX_INLINE struct sx_state fetch(struct xml_run *run, struct xml_value *value, int32_t parent)
 {
 	const struct sx_event *event = run->event;
@@ -167,9 +175,7 @@ SX_INLINE struct sx_state fetch(struct xml_run *run, struct xml_value *value, in
 	case XML_OP_SCRIPT:
 		return run_script(run, value);
 	case XML_OP_POOL:
-		return sx_state_from_bits(
-			run->history, SX_STATE_STRING,
-			run->history->attributes.items[sx_xml_lease(run, parent)].name);
+		return leased_name(run, parent);
 	default:
 		return sx_xml_read_field(run, value);
 	}

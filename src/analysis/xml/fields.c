@@ -87,12 +87,13 @@ static bool bind_in_scope(const struct sx_class *cls, bool is_native, const char
 	return false;
 }
 
-/* LTTng's view of a tracepoint has plain integers where LTTng does, whatever labels it knows. */
+/* A tracepoint has plain integers, as it does in LTTng, whatever labels are known for them. */
 static bool is_enum(const struct sx_field *field)
 {
 	const struct sx_field *recorded = field->origin ?: field;
 
-	return recorded->type.kind == SX_INT && recorded->type.meaning && !recorded->cls->is_made;
+	return recorded->type.kind == SX_INT && recorded->type.meaning &&
+	       (recorded->is_cast || (!recorded->cls->is_made && !recorded->cls->is_tracepoint));
 }
 
 static enum xml_op op_of(const struct xml_value *value)
@@ -136,6 +137,18 @@ bool sx_xml_field_needs_thread(const struct sx_class *cls, const char *name)
 	       column && column->op >= XML_OP_TID;
 }
 
+static struct sx_span last_name(const char *path)
+{
+	const char *end = strchr(path, '\0');
+
+	while (end > path && end[-1] == '/')
+		end--;
+
+	const char *slash = memrchr(path, '/', end - path), *name = slash ? slash + 1 : path;
+
+	return (struct sx_span){ (const uint8_t *)name, end - name };
+}
+
 static struct sx_state constant_column(struct xml_compiler *c, const struct column *column)
 {
 	const struct sx_source *source = c->cls->source;
@@ -147,7 +160,7 @@ static struct sx_state constant_column(struct xml_compiler *c, const struct colu
 	else if (source->clock.boot_id)
 		sx_buf_printf(text, "\"%s\"", source->clock.boot_id);
 	else
-		sx_buf_text(text, source->hostname ?: source->path);
+		sx_buf_span(text, last_name(source->path));
 	return sx_history_string(c->run->history, sx_span_of(sx_buf_string(text)));
 }
 

@@ -101,6 +101,21 @@ static void on_entity(void *context, const char *name, int is_parameter, const c
 					  MAX_ENTITIES));
 }
 
+static void on_doctype(void *context, const char *name, const char *system, const char *public,
+		       int has_subset)
+{
+	struct parser *p = context;
+	struct xml_node place = here(p);
+
+	if (system)
+		stop(p,
+		     sx_xml_remark(
+			     p->xml,
+			     sx_xml_mistake(
+				     p->xml, &place,
+				     "an external DTD is never loaded, so its entities are empty")));
+}
+
 static void on_skipped_entity(void *context, const char *name, int is_parameter)
 {
 	stop_here(context, sx_error_new(SX_ERR_FORMAT, "the entity \"%s\" is not declared", name));
@@ -167,6 +182,7 @@ struct sx_error *sx_xml_parse(struct sx_xml *xml, struct sx_span bytes)
 	XML_SetUserData(p.expat, &p);
 	XML_SetElementHandler(p.expat, on_start, on_end);
 	XML_SetCharacterDataHandler(p.expat, on_text);
+	XML_SetStartDoctypeDeclHandler(p.expat, on_doctype);
 	XML_SetEntityDeclHandler(p.expat, on_entity);
 	XML_SetSkippedEntityHandler(p.expat, on_skipped_entity);
 	if (XML_Parse(p.expat, (const char *)bytes.data, bytes.size, true) != XML_STATUS_OK &&

@@ -70,7 +70,7 @@ static uint64_t learn(struct xml_threads *threads, const struct xml_thread_news 
 	int32_t tid = sx_field_int(event, fields->tid);
 	uint64_t *place = sx_map_insert(&threads->by_id, key_of(news, tid));
 
-	if (place && !*place && sx_vec_push(&threads->all, (struct xml_thread){ tid, tid }))
+	if (place && !*place && sx_vec_push(&threads->all, (struct xml_thread){ tid, tid ?: -1 }))
 		*place = threads->all.count;
 	if (!place || !*place)
 		return 0;

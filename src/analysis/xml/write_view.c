@@ -206,6 +206,10 @@ static struct sx_error *write_chart(struct writer *w, struct sx_trace *trace)
 
 	SX_TRY(sx_trace_range(trace, &first, &last));
 	first = w->out.begin == INT64_MIN ? first : w->out.begin;
+	/* Trace Compass's time axis goes on to the end of the last CTF packet. */
+	sx_vec_each(source, &trace->sources)
+		if ((*source)->stop_ns)
+			last = SX_MAX(last, sx_wrap_add((*source)->stop_ns, (*source)->shift));
 	last = w->out.end == INT64_MAX ? last : w->out.end;
 	sx_vec_each(line, &w->lines)
 		if (line->row->attribute != SX_NO_ATTRIBUTE)
