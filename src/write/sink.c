@@ -1,8 +1,6 @@
 /* Driving a sink over the ordered scan. */
 #include "write/sink.h"
 
-#pragma weak sx_babeltrace_sink
-
 static const struct sx_sink *const sinks[] = {
 	[SX_PRINT_TEXT] = &sx_text_sink,   [SX_PRINT_FTRACE] = &sx_ftrace_sink,
 	[SX_PRINT_PERF] = &sx_perf_sink,   [SX_PRINT_BABELTRACE] = &sx_babeltrace_sink,
@@ -43,6 +41,8 @@ static struct sx_error *write_chunk(void *context, const struct sx_chunk *chunk)
 	struct run *run = context;
 
 	SX_TRY(write_head(run));
+	if (run->sink->amend)
+		run->sink->amend(&run->pens[chunk->worker]);
 	return sx_buf_flush(&run->pens[chunk->worker].out, run->fd, "the output");
 }
 

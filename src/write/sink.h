@@ -29,6 +29,8 @@ struct sx_sink {
 	/* Append the chunk's lines to @pen->out. A failed buffer is noticed by the caller. */
 	struct sx_error *(*format)(struct sx_pen *pen, const struct sx_chunk *chunk);
 	void (*close)(struct sx_printer *printer); /* may be NULL; also after a failed open */
+	/* Change @pen->out just before it is written, one chunk at a time. May be NULL. */
+	void (*amend)(struct sx_pen *pen);
 };
 
 extern const struct sx_sink sx_text_sink, sx_ftrace_sink, sx_perf_sink, sx_babeltrace_sink,

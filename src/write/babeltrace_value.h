@@ -1,0 +1,64 @@
+/* Values as babeltrace2 writes them. */
+#pragma once
+
+#include "base/memo.h"
+#include "write/line.h"
+
+/* The sx_bt_put_*() functions write at @at and return the end. */
+enum { SX_BT_NUMBER_ROOM = 2 + 64 + SX_NUMBER_ROOM };
+
+/* An integer in its type's base, without any labels. */
+char *sx_bt_put_integer(char *at, const struct sx_type *type, int64_t value);
+/* As printf's %g. */
+char *sx_bt_put_float(char *at, double value);
+
+SX_INLINE char *sx_bt_put_hex(char *at, const struct sx_type *type, int64_t value)
+{
+	memcpy(at, "0x", 2);
+	return sx_put_hex(at + 2, sx_extend(value, (type->bits + 3) & ~3, false), true);
+}
+
+static inline size_t sx_bt_string_room(size_t size)
+{
+	return 4 * size + 32;
+}
+
+char *sx_bt_put_escaped(char *at, struct sx_span text);
+
+/* How many of the 16 @bytes come before the first that is a NUL or needs an escape. */
+SX_INLINE unsigned sx_bt_plain_bytes(const uint8_t *bytes)
+{
+	uint8_t __attribute__((vector_size(16))) v;
+	uint64_t halves[2];
+
+	memcpy(&v, bytes, 16);
+
+	sx_bytes odd = (v < ' ') | (v == '"') | (v == '\'') | (v == '\\') | ((v | 0x40) == 0x7f);
+
+	halves[0] = sx_load64(&odd, SX_HOST_BIG_ENDIAN);
+	halves[1] = sx_load64((char *)&odd + 8, SX_HOST_BIG_ENDIAN);
+	if (halves[0])
+		return __builtin_ctzll(halves[0]) / 8;
+	return halves[1] ? 8 + __builtin_ctzll(halves[1]) / 8 : 16;
+}
+
+/* @text up to its first NUL, without quotes. */
+SX_INLINE char *sx_bt_put_text(char *at, struct sx_span text)
+{
+	if (text.size == 16) {
+		unsigned size = sx_bt_plain_bytes(text.data);
+
+		memcpy(at, text.data, 16);
+		if (SX_LIKELY(size == 16 || !text.data[size]))
+			return at + size;
+	}
+	return sx_bt_put_escaped(at, text);
+}
+
+struct sx_bt_writer {
+	struct sx_buf *out;
+	struct sx_memo *memo;
+	bool is_ctf2; /* the value is from such a trace */
+};
+
+void sx_bt_value(const struct sx_bt_writer *w, struct sx_value value);
