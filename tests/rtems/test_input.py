@@ -104,6 +104,9 @@ class Input(records.Case):
         self.assertEqual(self.times(bytes(sample().data[:-3]), status=3), TIMES[:-1])
         self.assertEqual(self.times(sample().cpu(1).marks(5), status=3), TIMES)
 
+    def test_items_of_no_cpu_are_reported(self):
+        self.assertIn("skipped 300 items", self.messages(Stream().marks(*TIMES), status=3))
+
     def test_refusals_say_why(self):
         good = bytes(sample().data)
         slow = Stream(frequency=1).cpu().marks(*range(0, 3000 * 2**21, 2**21))

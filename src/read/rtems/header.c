@@ -223,17 +223,33 @@ static struct sx_error *read_threads(struct sx_rtems *rtems)
 	return NULL;
 }
 
+/* The header ends at the first PROCESSOR. An event before that belongs to no CPU. */
+static void find_body(struct sx_rtems *rtems)
+{
+	size_t strays = 0, mark = 0;
+	const uint8_t *item;
+
+	for (rtems->body = SX_RTEMS_PREAMBLE; (item = item_at(rtems, rtems->body)) &&
+					      !(sx_rtems_traits(rtems, item) & SX_RTEMS_PROCESSOR);
+	     rtems->body += rtems->item_size) {
+		strays += sx_rtems_counter(rtems, item) &&
+			  !(sx_rtems_traits(rtems, item) & SX_RTEMS_UNTIMED);
+		sx_file_release(&rtems->source->file, &mark, rtems->body);
+	}
+	if (strays)
+		sx_source_note(
+			rtems->source, SX_NOTE_DAMAGE,
+			"skipped %zu items before byte %zu, for which no PROCESSOR names a CPU",
+			strays, rtems->body);
+}
+
 struct sx_error *sx_rtems_read_header(struct sx_rtems *rtems)
 {
-	const uint8_t *item;
 	uint64_t last_cpu;
 
 	SX_TRY(read_format(rtems));
 	set_traits(rtems);
-	rtems->body = SX_RTEMS_PREAMBLE;
-	while ((item = item_at(rtems, rtems->body)) &&
-	       !(sx_rtems_traits(rtems, item) & SX_RTEMS_PROCESSOR))
-		rtems->body += rtems->item_size;
+	find_body(rtems);
 	SX_TRY(read_number(rtems, "PROCESSOR_MAXIMUM", 0, SX_RTEMS_MAX_CPUS - 1, &last_cpu));
 	SX_TRY(read_number(rtems, "PER_CPU_COUNT", 1, UINT32_MAX, &rtems->ring_size));
 	SX_TRY(read_number(rtems, "FREQUENCY", 1, MAX_FREQUENCY, &rtems->frequency));
