@@ -172,20 +172,37 @@ struct sx_error *sx_experiment_serve(struct sx_request *request, const char *id,
 	return sx_error_new(SX_ERR_MISSING, "no such output: %s", id);
 }
 
-struct sx_error *sx_serve_outputs(struct sx_request *request)
+static void put_outputs(const struct sx_experiment *experiment, struct sx_buf *reply)
 {
 	static const char *const types[] = { "TIME_GRAPH", "TREE_TIME_XY", "TABLE" };
 	const struct sx_output *output;
-	READ_SLOTS(request->experiment);
 
-	sx_reply(request->reply, "[");
-	for (size_t i = 0; (output = output_at(request->experiment, i)); i++) {
-		sx_reply(request->reply, ",{'id':%s,'name':%s,'description':%s,'type':%s",
-			 output->id, output->name, output->description, types[output->type]);
-		sx_reply(request->reply, ",'version':%u,'optional':%d}", output->version,
-			 output->is_optional);
+	sx_reply(reply, "[");
+	for (size_t i = 0; (output = output_at(experiment, i)); i++) {
+		sx_reply(reply, ",{'id':%s,'name':%s,'description':%s,'type':%s", output->id,
+			 output->name, output->description, types[output->type]);
+		sx_reply(reply, ",'version':%u,'optional':%d}", output->version, output->is_optional);
 	}
-	sx_reply(request->reply, "]");
+	sx_reply(reply, "]");
+}
+
+static struct sx_error *closed_error(void)
+{
+	return sx_error_new(SX_ERR_MISSING, "the trace has been closed");
+}
+
+/* The editor asks only once, so it must wait for the whole list. */
+struct sx_error *sx_serve_outputs(struct sx_request *request)
+{
+	struct sx_experiment *e = request->experiment;
+
+	for (int64_t revision = e->revision; e->is_loading; revision = e->revision)
+		if (!sx_experiment_wait(e, revision, 1000))
+			return closed_error();
+
+	READ_SLOTS(e);
+
+	put_outputs(e, request->reply);
 	return NULL;
 }
 
@@ -209,7 +226,7 @@ struct sx_error *sx_serve_status(struct sx_request *request)
 
 	SX_TRY(sx_request_int(request, "revision", &known));
 	if (!sx_experiment_wait(e, known, e->is_loading ? 200 : 2000))
-		return sx_error_new(SX_ERR_MISSING, "the trace has been closed");
+		return closed_error();
 
 	READ_SLOTS(e);
 
@@ -226,6 +243,8 @@ struct sx_error *sx_serve_status(struct sx_request *request)
 			sx_vec_each(remark, &slot->group->remarks)
 				put_remark(reply, *remark);
 	}
-	sx_reply(reply, "]}");
+	sx_reply(reply, "],'outputs':");
+	put_outputs(e, reply);
+	sx_reply(reply, "}");
 	return NULL;
 }

@@ -9,7 +9,7 @@ import { renderNotes } from "./notes";
 import { renderOverview } from "./overview";
 import { renderPanel } from "./panel";
 import { renderPlot } from "./plot";
-import { call, type Experiment, type Failure, type Output, type Status } from "./protocol";
+import { call, type Experiment, type Failure,  type Status } from "./protocol";
 import { renderRuler } from "./ruler";
 import { sections, setOutputs } from "./sections";
 import { renderSelection } from "./selection";
@@ -43,7 +43,7 @@ function fail({ message, hint }: Failure): void {
 async function listen(): Promise<never> {
   for (;;) {
     const news = await ask<Status>("status", { revision: status.revision });
-    if (news.revision !== status.revision) setOutputs(await ask<Output[]>("outputs"));
+    if (news.revision !== status.revision) setOutputs(news.outputs);
     if (JSON.stringify(news) !== JSON.stringify(status)) redraw();
     Object.assign(status, news);
   }

@@ -22,6 +22,7 @@ export interface Explanation extends Segment {
   parts: Part[];
   path: Segment[];
   path_is_cut: boolean;
+  notes: string[];
 }
 
 /** This many threads of a path move to the top of the timeline. */

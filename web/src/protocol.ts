@@ -98,6 +98,7 @@ export interface Status {
   hasTable: number;
   progress: number;
   notes: Note[];
+  outputs: Output[];
 }
 
 export class Failure extends Error {

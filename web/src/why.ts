@@ -42,7 +42,8 @@ function describe(found: Explanation): Child[] {
       button("Close", "Stop drawing the path (Esc)", () => update({ why: "" })),
     ),
     found.path_is_cut && advice("warning", "The path is too long to draw whole.", ""),
-    ...found.parts.flatMap((part) => partLines(part, total, 0)),
+    ...found.notes.map((note) => advice("warning", note, "")),
+...found.parts.flatMap((part) => partLines(part, total, 0)),
   ];
 }
 
