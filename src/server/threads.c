@@ -17,7 +17,7 @@ static const struct {
 	{ SX_THREAD_WAIT_FORK, "#f0e442" },
 	{ SX_THREAD_WAIT_UNKNOWN, SX_COLOUR_WAIT, true },
 	{ SX_THREAD_BLOCKED, SX_COLOUR_QUIET, true },
-	{ SX_THREAD_UNKNOWN, SX_COLOUR_IRQ, true },
+	{ SX_THREAD_UNKNOWN, "#b3a184", true },
 };
 
 static int style_of(const struct sx_row *row, struct sx_state value)
@@ -45,6 +45,9 @@ static struct sx_error *label_of(const struct sx_row *row, const struct sx_inter
 {
 	int64_t state = interval->value.integer;
 
+	/* Faint colours are hard to tell apart. */
+	if (state == SX_THREAD_UNKNOWN || state == SX_THREAD_WAIT_UNKNOWN)
+		sx_buf_text(out, sx_thread_state_name(state));
 	return state == SX_THREAD_SYSCALL || state == SX_THREAD_BLOCKED ?
 		       put_syscall(row, interval, out) :
 		       NULL;

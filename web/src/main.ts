@@ -9,7 +9,7 @@ import { renderNotes } from "./notes";
 import { renderOverview } from "./overview";
 import { renderPanel } from "./panel";
 import { renderPlot } from "./plot";
-import { call, type Experiment, type Failure,  type Status } from "./protocol";
+import { call, type Experiment, type Failure, type Status } from "./protocol";
 import { renderRuler } from "./ruler";
 import { sections, setOutputs } from "./sections";
 import { renderSelection } from "./selection";

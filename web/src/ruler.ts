@@ -36,7 +36,9 @@ export function renderRuler(): void {
     const x = Math.floor(scale.x(time));
     box(context, theme.line, 1, x, 0, 1, height);
     context.fillStyle = theme.faint;
-    if (x >= 0) context.fillText(`${count((time - base) / unit)} ${name}`, x + 5, height / 2 + 1);
+    const label = `${count((time - base) / unit)} ${name}`;
+    if (x < 0 || x + 5 + context.measureText(label).width > scale.width) continue;
+    context.fillText(label, x + 5, height / 2 + 1);
   }
 }
 

@@ -25,7 +25,14 @@ type Settings = typeof DEFAULTS;
 
 export const state: Readonly<Settings> = { ...DEFAULTS };
 export const trace: Experiment = { UUID: "", name: "", start: 0n, end: 0n };
-export const status: Status = { revision: -1, loading: 1, hasTable: 0, progress: 0, notes: [], outputs: [] };
+export const status: Status = {
+  revision: -1,
+  loading: 1,
+  hasTable: 0,
+  progress: 0,
+  notes: [],
+  outputs: [],
+};
 
 const renderers: (() => void)[] = [];
 let isScheduled = false;

@@ -13,11 +13,12 @@ import {
   selection,
   state,
   status,
+  trace,
   track,
   update,
   view,
 } from "./state";
-import { clamp, count, holds } from "./time";
+import { clamp, count, holds, seconds } from "./time";
 
 const LINE_HEIGHT = 19,
   TID = 3,
@@ -130,6 +131,7 @@ function renderTools(isReady: boolean): void {
 export function renderTable(): void {
   const events = choice();
   renderTools(Boolean(events));
+  byId("events").style.setProperty("--time", `${seconds(trace.end).length}ch`);
   if (events) {
     follow();
     const question = {

@@ -43,7 +43,7 @@ function describe(found: Explanation): Child[] {
     ),
     found.path_is_cut && advice("warning", "The path is too long to draw whole.", ""),
     ...found.notes.map((note) => advice("warning", note, "")),
-...found.parts.flatMap((part) => partLines(part, total, 0)),
+    ...found.parts.flatMap((part) => partLines(part, total, 0)),
   ];
 }
 
