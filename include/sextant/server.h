@@ -14,6 +14,7 @@ struct sx_server_options {
 		*secret; /* the first part of every path: letters, digits, - and _; NULL: random */
 	/* These are borrowed until the server closes. */
 	struct sx_trace *trace; /* to show at once, or NULL; clients can open more */
+	struct sx_strings paths; /* from which @trace was opened, for its name */
 	struct sx_strings xml; /* XML files or names of shipped analyses, for every trace */
 	const struct sx_open_options *open; /* for the traces that clients open */
 	enum sx_names names; /* of the events in the table */

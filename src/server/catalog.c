@@ -91,8 +91,8 @@ struct sx_error *sx_catalog_init(struct sx_catalog *catalog,
 		SX_TRY(check_xml(options->xml.items[i]));
 	if (!options->trace)
 		return NULL;
-	sx_vec_each(source, &options->trace->sources)
-		sx_buf_printf(&name, "%s%s", name.size ? " + " : "", (*source)->path);
+	for (size_t i = 0; i < options->paths.count; i++)
+		sx_buf_printf(&name, "%s%s", i ? " + " : "", options->paths.items[i]);
 	SX_TRY(sx_experiment_open(&catalog->options, sx_buf_string(&name), (struct sx_strings){},
 				  &experiment));
 	return enter(catalog, &name, &experiment);

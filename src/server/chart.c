@@ -28,7 +28,7 @@ static struct sx_error *add_level(const struct sx_interval *interval, void *cont
 	return NULL;
 }
 
-struct sx_error *sx_plot_level(const struct sx_row *row, const struct sx_window *window,
+struct sx_error *sx_plot_level(const struct sx_graph_row *row, const struct sx_window *window,
 			       double *values)
 {
 	return sx_history_query(row->history, row->attribute, window->begin, window->end - 1,
@@ -36,7 +36,7 @@ struct sx_error *sx_plot_level(const struct sx_row *row, const struct sx_window 
 				add_level, &(struct levels){ window, values });
 }
 
-struct sx_error *sx_plot_change(const struct sx_row *row, const struct sx_window *window,
+struct sx_error *sx_plot_change(const struct sx_graph_row *row, const struct sx_window *window,
 				double *values)
 {
 	struct sx_history_cursor cursor = { row->history, row->attribute };
@@ -81,7 +81,7 @@ static struct sx_error *plot_histogram(const struct sx_request *request,
 static struct sx_error *put_series(const struct sx_request *request, int64_t id,
 				   const struct sx_window *window)
 {
-	const struct sx_row *row = sx_output_row(request->output, id);
+	const struct sx_graph_row *row = sx_output_row(request->output, id);
 	struct sx_buf *reply = request->reply;
 
 	if (!row || request->output->type != SX_OUTPUT_XY)

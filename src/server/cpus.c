@@ -15,12 +15,12 @@ static bool has_values(const struct sx_history *history, int32_t attribute)
 }
 
 /* A row of @kind that shows @attribute, named after @cpu. */
-static struct sx_row cpu_row(struct sx_group *group, const struct sx_kernel_cpu *cpu,
+static struct sx_graph_row cpu_row(struct sx_group *group, const struct sx_kernel_cpu *cpu,
 			     const struct sx_row_kind *kind, const struct sx_history *history,
 			     int32_t attribute)
 {
 	int number = cpu - group->kernel->cpus.items;
-	struct sx_row row = SX_ROW(sx_arena_printf(&group->arena, "CPU %d", number), -1);
+	struct sx_graph_row row = SX_ROW(sx_arena_printf(&group->arena, "CPU %d", number), -1);
 
 	row.kind = kind;
 	row.history = history;
@@ -48,7 +48,7 @@ static void drop_if_empty(struct sx_group *group)
 }
 
 /* The share of the time in which the row's CPU, or any, ran a thread. */
-static struct sx_error *plot_usage(const struct sx_row *row, const struct sx_window *window,
+static struct sx_error *plot_usage(const struct sx_graph_row *row, const struct sx_window *window,
 				   double *values)
 {
 	const struct sx_kernel_row *context = row->context;
@@ -73,7 +73,7 @@ static struct sx_error *plot_usage(const struct sx_row *row, const struct sx_win
 static struct sx_error *add_usage(struct sx_group *group)
 {
 	static const struct sx_row_kind kind = { .plot = plot_usage };
-	struct sx_row row = SX_ROW("All CPUs", -1);
+	struct sx_graph_row row = SX_ROW("All CPUs", -1);
 
 	SX_TRY(add_output(group,
 			  (struct sx_output){ "usage", "CPU usage",
@@ -103,12 +103,12 @@ static const struct sx_style cpu_styles[] = {
 	[1 + RAISED_STYLE] = { "softirq raised", SX_COLOUR_WAIT },
 };
 
-static int running_style(const struct sx_row *row, struct sx_state tid)
+static int running_style(const struct sx_graph_row *row, struct sx_state tid)
 {
 	return tid.integer > 0 ? tid.integer % SX_PALETTE_SIZE : tid.integer ? -1 : IDLE_STYLE;
 }
 
-static struct sx_error *running_label(const struct sx_row *row, const struct sx_interval *interval,
+static struct sx_error *running_label(const struct sx_graph_row *row, const struct sx_interval *interval,
 				      struct sx_buf *out)
 {
 	const struct sx_kernel_row *context = row->context;
@@ -117,7 +117,7 @@ static struct sx_error *running_label(const struct sx_row *row, const struct sx_
 	return tid ? sx_kernel_put_name(context->kernel, tid, interval->end, out) : NULL;
 }
 
-static struct sx_error *describe_running(const struct sx_row *row,
+static struct sx_error *describe_running(const struct sx_graph_row *row,
 					 const struct sx_interval *interval, struct sx_buf *reply)
 {
 	if (interval->value.integer)
@@ -125,48 +125,48 @@ static struct sx_error *describe_running(const struct sx_row *row,
 	return NULL;
 }
 
-static struct sx_cause handler_of(const struct sx_row *row, struct sx_state value)
+static struct sx_cause handler_of(const struct sx_graph_row *row, struct sx_state value)
 {
 	return sx_kernel_cause(((const struct sx_kernel_row *)row->context)->kernel, value);
 }
 
-static int handler_style(const struct sx_row *row, struct sx_state value)
+static int handler_style(const struct sx_graph_row *row, struct sx_state value)
 {
 	return handler_of(row, value).kind == SX_CAUSE_SOFTIRQ ? SOFTIRQ_STYLE : IRQ_STYLE;
 }
 
-static struct sx_error *handler_label(const struct sx_row *row, const struct sx_interval *interval,
+static struct sx_error *handler_label(const struct sx_graph_row *row, const struct sx_interval *interval,
 				      struct sx_buf *out)
 {
 	sx_buf_text(out, handler_of(row, interval->value).name ?: "");
 	return NULL;
 }
 
-static struct sx_error *describe_handler(const struct sx_row *row,
+static struct sx_error *describe_handler(const struct sx_graph_row *row,
 					 const struct sx_interval *interval, struct sx_buf *reply)
 {
 	sx_reply(reply, ",'Handler':%s", handler_of(row, interval->value).name);
 	return NULL;
 }
 
-static int irq_style(const struct sx_row *row, struct sx_state value)
+static int irq_style(const struct sx_graph_row *row, struct sx_state value)
 {
 	return IRQ_STYLE;
 }
 
-static int softirq_style(const struct sx_row *row, struct sx_state value)
+static int softirq_style(const struct sx_graph_row *row, struct sx_state value)
 {
 	return value.integer & SX_CPU_SOFTIRQ ? SOFTIRQ_STYLE : RAISED_STYLE;
 }
 
-static struct sx_error *no_label(const struct sx_row *row, const struct sx_interval *interval,
+static struct sx_error *no_label(const struct sx_graph_row *row, const struct sx_interval *interval,
 				 struct sx_buf *out)
 {
 	return NULL;
 }
 
 /* A row like @row for each interrupt or softirq under the attribute @list. */
-static struct sx_error *add_lines(struct sx_group *group, struct sx_row row, int32_t list,
+static struct sx_error *add_lines(struct sx_group *group, struct sx_graph_row row, int32_t list,
 				  bool is_soft)
 {
 	static const struct sx_row_kind kinds[] = { { irq_style, no_label },
@@ -193,7 +193,7 @@ static struct sx_error *add_cpu(struct sx_group *group, const struct sx_kernel_c
 	static const struct sx_row_kind handler = { handler_style, handler_label,
 						    describe_handler };
 	const struct sx_kernel *kernel = group->kernel;
-	struct sx_row row = cpu_row(group, cpu, &running, kernel->history, cpu->thread);
+	struct sx_graph_row row = cpu_row(group, cpu, &running, kernel->history, cpu->thread);
 	int32_t id;
 
 	row.cpu = cpu - kernel->cpus.items;
@@ -252,12 +252,12 @@ static const struct sx_style idle_styles[] = {
 	{ "state 3", "#2566a8" }, { "deeper", "#3a4190" },
 };
 
-static int idle_style(const struct sx_row *row, struct sx_state value)
+static int idle_style(const struct sx_graph_row *row, struct sx_state value)
 {
 	return SX_MIN((uint64_t)value.integer, SX_COUNT(idle_styles) - 1);
 }
 
-static struct sx_error *idle_label(const struct sx_row *row, const struct sx_interval *interval,
+static struct sx_error *idle_label(const struct sx_graph_row *row, const struct sx_interval *interval,
 				   struct sx_buf *out)
 {
 	sx_buf_printf(out, "state %jd", interval->value.integer);

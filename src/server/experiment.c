@@ -139,11 +139,11 @@ static void unlock_slots(struct sx_experiment **experiment)
 		(pthread_rwlock_rdlock(&(experiment)->slots_lock), (experiment))
 
 /* These need no analysis. The histogram's one row is plotted from the index. */
-static const struct sx_row histogram_row = { "Events", NULL, -1, -1, -1, &(struct sx_row_kind){} };
+static const struct sx_graph_row histogram_row = { "Events", NULL, -1, -1, -1, &(struct sx_row_kind){} };
 static const struct sx_output fixed_outputs[] = {
 	{ "events", "Events", "Every event, with its interpreted values", SX_OUTPUT_TABLE },
 	{ SX_HISTOGRAM_ID, "Histogram", "The number of events over time", SX_OUTPUT_XY,
-	  .open_depth = -1, .rows = { (struct sx_row *)&histogram_row, 1 } },
+	  .open_depth = -1, .rows = { (struct sx_graph_row *)&histogram_row, 1 } },
 };
 
 static const struct sx_output *output_at(const struct sx_experiment *experiment, size_t place)

@@ -6,7 +6,7 @@
 /* Past these, arrows would hide the states: columns for each arrow in a row, and in all rows. */
 enum { ROW_ARROW_COLUMNS = 20, ARROW_COLUMNS = 6 };
 
-static void put_entry(struct sx_request *request, const struct sx_row *row)
+static void put_entry(struct sx_request *request, const struct sx_graph_row *row)
 {
 	struct sx_buf *reply = request->reply;
 
@@ -65,7 +65,7 @@ struct sx_error *sx_serve_styles(struct sx_request *request)
 }
 
 struct listing {
-	const struct sx_row *row;
+	const struct sx_graph_row *row;
 	struct sx_buf *reply, *label;
 };
 
@@ -94,7 +94,7 @@ static struct sx_error *put_state(const struct sx_interval *interval, void *cont
 }
 
 /* A cell gives up to two states, and the client wants no more than it has columns. */
-static struct sx_error *list_states(const struct sx_row *row, const struct sx_window *window,
+static struct sx_error *list_states(const struct sx_graph_row *row, const struct sx_window *window,
 				    struct sx_buf *reply)
 {
 	SX_AUTO(sx_buf_fini) struct sx_buf label = {};
@@ -108,7 +108,7 @@ static struct sx_error *list_states(const struct sx_row *row, const struct sx_wi
 	return NULL;
 }
 
-static const struct sx_row *graph_row(const struct sx_request *request, int64_t id)
+static const struct sx_graph_row *graph_row(const struct sx_request *request, int64_t id)
 {
 	return request->output->type == SX_OUTPUT_TIME_GRAPH ? sx_output_row(request->output, id) :
 							       NULL;
@@ -125,7 +125,7 @@ struct sx_error *sx_serve_states(struct sx_request *request)
 	SX_TRY(sx_request_ints(request, "requested_items", &ids));
 	sx_reply(reply, SX_COMPLETED "{'columns':%u,'rows':[", window.columns);
 	for (size_t i = 0; i < ids.count; i++) {
-		const struct sx_row *row = graph_row(request, sx_list_int(ids, i));
+		const struct sx_graph_row *row = graph_row(request, sx_list_int(ids, i));
 
 		if (!row)
 			continue;
@@ -156,7 +156,7 @@ struct sx_error *sx_serve_arrows(struct sx_request *request)
 
 	for (size_t i = 0; output->arrows && i < (ids.array ? ids.count : output->rows.count);
 	     i++) {
-		const struct sx_row *row =
+		const struct sx_graph_row *row =
 			graph_row(request, ids.array ? sx_list_int(ids, i) : (int64_t)i);
 		size_t before = reply->size, room = most;
 
@@ -175,7 +175,7 @@ struct sx_error *sx_serve_arrows(struct sx_request *request)
 	return NULL;
 }
 
-static struct sx_error *describe(const struct sx_request *request, const struct sx_row *row,
+static struct sx_error *describe(const struct sx_request *request, const struct sx_graph_row *row,
 				 const struct sx_interval *interval)
 {
 	int style = sx_row_style(row, interval->value);
@@ -203,7 +203,7 @@ struct sx_error *sx_serve_tooltip(struct sx_request *request)
 	if (!times.count || !ids.count)
 		return sx_error_new(SX_ERR_USAGE, "a tooltip needs a time and an item");
 
-	const struct sx_row *row = graph_row(request, sx_list_int(ids, 0));
+	const struct sx_graph_row *row = graph_row(request, sx_list_int(ids, 0));
 
 	if (!row)
 		return sx_error_new(SX_ERR_MISSING, "item %jd has no states", sx_list_int(ids, 0));

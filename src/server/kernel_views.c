@@ -2,7 +2,7 @@
 
 #include "kernel/needs.h"
 
-struct sx_error *sx_kernel_row_add(struct sx_group *group, struct sx_row row,
+struct sx_error *sx_kernel_row_add(struct sx_group *group, struct sx_graph_row row,
 				   struct sx_kernel_row context, int32_t *id)
 {
 	struct sx_output *output = &group->outputs.items[group->outputs.count - 1];

@@ -26,7 +26,7 @@ struct sx_error *sx_group_add_cpus(struct sx_group *group);
 struct sx_error *sx_group_add_threads(struct sx_group *group);
 
 /* Append @row, with a copy of @context, to the group's last output. *@id may be NULL. */
-struct sx_error *sx_kernel_row_add(struct sx_group *group, struct sx_row row,
+struct sx_error *sx_kernel_row_add(struct sx_group *group, struct sx_graph_row row,
 				   struct sx_kernel_row context, int32_t *id);
 /* Append what the thread was called at @time. */
 struct sx_error *sx_kernel_put_name(const struct sx_kernel *kernel, int32_t tid, int64_t time,

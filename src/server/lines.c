@@ -54,26 +54,26 @@ static void put_id(struct sx_buf *out, int32_t id)
 		sx_buf_i64(out, id);
 }
 
-const char *sx_line_cell(const struct sx_event *event, enum sx_table_column column,
+const char *sx_line_cell(const struct sx_event *event, enum sx_cell column,
 			 struct sx_buf *buffer)
 {
 	buffer->size = 0;
 	switch (column) {
-	case SX_COLUMN_TIME:
+	case SX_CELL_TIME:
 		sx_buf_seconds(buffer, event->ts);
 		break;
-	case SX_COLUMN_CPU:
+	case SX_CELL_CPU:
 		put_id(buffer, event->cpu);
 		break;
-	case SX_COLUMN_THREAD:
+	case SX_CELL_THREAD:
 		sx_buf_span(buffer, sx_event_thread_name(event));
 		break;
-	case SX_COLUMN_TID:
+	case SX_CELL_TID:
 		put_id(buffer, event->tid);
 		break;
-	case SX_COLUMN_EVENT:
+	case SX_CELL_EVENT:
 		return event->cls->name;
-	case SX_COLUMN_CONTENTS:
+	case SX_CELL_CONTENTS:
 		sx_display_event(buffer, event);
 		break;
 	default:

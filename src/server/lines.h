@@ -3,15 +3,15 @@
 
 #include "server/index.h"
 
-enum sx_table_column {
-	SX_COLUMN_TIME,
-	SX_COLUMN_CPU,
-	SX_COLUMN_THREAD,
-	SX_COLUMN_TID,
-	SX_COLUMN_EVENT,
-	SX_COLUMN_CONTENTS,
-	SX_COLUMN_NS,
-	SX_COLUMN_COUNT,
+enum sx_cell {
+	SX_CELL_TIME,
+	SX_CELL_CPU,
+	SX_CELL_THREAD,
+	SX_CELL_TID,
+	SX_CELL_EVENT,
+	SX_CELL_CONTENTS,
+	SX_CELL_NS,
+	SX_CELL_COUNT,
 };
 
 typedef struct sx_error *sx_line_visitor(const struct sx_event *event, size_t row, void *context);
@@ -20,5 +20,5 @@ typedef struct sx_error *sx_line_visitor(const struct sx_event *event, size_t ro
 struct sx_error *sx_lines_read(const struct sx_experiment *experiment, const struct sx_index *index,
 			       size_t first, size_t end, sx_line_visitor *visit, void *context);
 /* The text of a cell, which replaces the content of @buffer. */
-const char *sx_line_cell(const struct sx_event *event, enum sx_table_column column,
+const char *sx_line_cell(const struct sx_event *event, enum sx_cell column,
 			 struct sx_buf *buffer);

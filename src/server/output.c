@@ -19,7 +19,7 @@ struct sx_error *sx_output_add_styles(struct sx_output *output, const struct sx_
 	return NULL;
 }
 
-const struct sx_row *sx_output_row(const struct sx_output *output, int64_t id)
+const struct sx_graph_row *sx_output_row(const struct sx_output *output, int64_t id)
 {
 	if ((uint64_t)id >= output->rows.count || !output->rows.items[id].kind)
 		return NULL;
@@ -35,7 +35,7 @@ static struct sx_error *note_row(struct sx_map *rows, int32_t number, size_t id)
 
 static struct sx_error *summarize(void *rows, size_t id, unsigned worker)
 {
-	struct sx_row *row = (struct sx_row *)rows + id;
+	struct sx_graph_row *row = (struct sx_graph_row *)rows + id;
 
 	return row->kind && row->kind->style ? sx_row_summarize(row) : NULL;
 }

@@ -16,24 +16,24 @@ struct sx_style {
 enum { SX_PALETTE_SIZE = 9 };
 extern const struct sx_style sx_palette[SX_PALETTE_SIZE];
 
-struct sx_row;
+struct sx_graph_row;
 
 /* How a row is shown. A time graph needs @style and @label, a chart @plot. */
 struct sx_row_kind {
 	/* The place of a value that is not null among the row's styles; -1 to draw nothing. */
-	int (*style)(const struct sx_row *row, struct sx_state value);
-	struct sx_error *(*label)(const struct sx_row *row, const struct sx_interval *interval,
+	int (*style)(const struct sx_graph_row *row, struct sx_state value);
+	struct sx_error *(*label)(const struct sx_graph_row *row, const struct sx_interval *interval,
 				  struct sx_buf *out);
 	/* Add members to a tooltip. May be NULL. */
-	struct sx_error *(*describe)(const struct sx_row *row, const struct sx_interval *interval,
+	struct sx_error *(*describe)(const struct sx_graph_row *row, const struct sx_interval *interval,
 				     struct sx_buf *reply);
 	/* One value for each column. */
-	struct sx_error *(*plot)(const struct sx_row *row, const struct sx_window *window,
+	struct sx_error *(*plot)(const struct sx_graph_row *row, const struct sx_window *window,
 				 double *values);
 };
 
 /* A row's id is its place in its output. Parents come first. */
-struct sx_row {
+struct sx_graph_row {
 	const char *name, *detail; /* @detail may be NULL */
 	int32_t parent, tid, cpu; /* -1: none */
 	const struct sx_row_kind *kind; /* NULL for a heading */
@@ -45,7 +45,7 @@ struct sx_row {
 	size_t milestone_count;
 };
 
-#define SX_ROW(text, above) ((struct sx_row){ text, .parent = above, .tid = -1, .cpu = -1 })
+#define SX_ROW(text, above) ((struct sx_graph_row){ text, .parent = above, .tid = -1, .cpu = -1 })
 
 struct sx_output {
 	const char *id, *name, *description;
@@ -56,10 +56,10 @@ struct sx_output {
 	int open_depth; /* rows above this depth start open; -1: all */
 	const struct sx_error *failure; /* why it has no rows, or NULL */
 	SX_VEC(struct sx_style) styles;
-	SX_VEC(struct sx_row) rows;
+	SX_VEC(struct sx_graph_row) rows;
 	struct sx_map thread_rows, cpu_rows; /* the first row that has each tid and CPU */
 	/* Add the arrows that end on @row, up to *@room of them. May be NULL. */
-	struct sx_error *(*arrows)(const struct sx_output *output, const struct sx_row *row,
+	struct sx_error *(*arrows)(const struct sx_output *output, const struct sx_graph_row *row,
 				   const struct sx_window *window, size_t *room,
 				   struct sx_buf *reply);
 };
@@ -94,7 +94,7 @@ void sx_group_closep(struct sx_group **group);
 struct sx_error *sx_output_add_styles(struct sx_output *output, const struct sx_style *styles,
 				      size_t count);
 /* The row with that id, or NULL if there is none or it is a heading. */
-const struct sx_row *sx_output_row(const struct sx_output *output, int64_t id);
+const struct sx_graph_row *sx_output_row(const struct sx_output *output, int64_t id);
 
 /* The id of the row for a thread or a CPU, or -1. */
 static inline int sx_output_find(const struct sx_map *rows, int32_t number)
@@ -105,13 +105,13 @@ static inline int sx_output_find(const struct sx_map *rows, int32_t number)
 }
 
 /* The place of @value among the row's styles, or -1. */
-static inline int sx_row_style(const struct sx_row *row, struct sx_state value)
+static inline int sx_row_style(const struct sx_graph_row *row, struct sx_state value)
 {
 	return value.type ? row->kind->style(row, value) : -1;
 }
 
 /* For sx_row_kind.plot: the attribute's value, and its change over each column. */
-struct sx_error *sx_plot_level(const struct sx_row *row, const struct sx_window *window,
+struct sx_error *sx_plot_level(const struct sx_graph_row *row, const struct sx_window *window,
 			       double *values);
-struct sx_error *sx_plot_change(const struct sx_row *row, const struct sx_window *window,
+struct sx_error *sx_plot_change(const struct sx_graph_row *row, const struct sx_window *window,
 				double *values);

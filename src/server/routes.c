@@ -61,6 +61,7 @@ static const struct route {
 	{ "POST", OUTPUTS "/table/*/lines", sx_serve_lines },
 	/* What the protocol lacks. */
 	{ "POST", "experiments/*/status", sx_serve_status },
+	{ "POST", "experiments/*/report", sx_serve_report },
 	{ "POST", "experiments/*/why", sx_serve_why },
 };
 

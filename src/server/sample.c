@@ -5,12 +5,12 @@
 enum { STRIDE = 64, LABEL_COLUMNS = 20 };
 
 /* A slot for each style, and a last one for nothing. */
-static unsigned slot_count(const struct sx_row *row)
+static unsigned slot_count(const struct sx_graph_row *row)
 {
 	return SX_MIN(row->style_count, SX_MIXED_STYLES) + 1;
 }
 
-static unsigned slot_of(const struct sx_row *row, struct sx_state value)
+static unsigned slot_of(const struct sx_graph_row *row, struct sx_state value)
 {
 	int style = sx_row_style(row, value);
 
@@ -23,12 +23,12 @@ static uint64_t length_of(const struct sx_interval *interval)
 }
 
 /* The time at which state @index * STRIDE starts, then a sum for each slot. */
-static int64_t *milestone(const struct sx_row *row, size_t index)
+static int64_t *milestone(const struct sx_graph_row *row, size_t index)
 {
 	return row->milestones + index * (1 + slot_count(row));
 }
 
-struct sx_error *sx_row_summarize(struct sx_row *row)
+struct sx_error *sx_row_summarize(struct sx_graph_row *row)
 {
 	struct sx_history_cursor cursor = { row->history, row->attribute };
 	int64_t sums[1 + SX_MIXED_STYLES + 1] = {};
@@ -53,7 +53,7 @@ struct sx_error *sx_row_summarize(struct sx_row *row)
 }
 
 struct sampler {
-	const struct sx_row *row;
+	const struct sx_graph_row *row;
 	const struct sx_window *window;
 	uint64_t width; /* of the narrowest column */
 	struct sx_buf *states, columns, mix, label;
@@ -156,7 +156,7 @@ static struct sx_error *enter_column(struct sampler *s, uint32_t column)
  */
 static struct sx_error *take_strides(struct sampler *s)
 {
-	const struct sx_row *row = s->row;
+	const struct sx_graph_row *row = s->row;
 	size_t from = s->number / STRIDE, low = from + 1, high = row->milestone_count;
 
 	if (low >= high)
@@ -202,7 +202,7 @@ static struct sx_error *take_state(struct sampler *s, struct sx_history_cursor *
 	return NULL;
 }
 
-struct sx_error *sx_row_sample(const struct sx_row *row, const struct sx_window *window,
+struct sx_error *sx_row_sample(const struct sx_graph_row *row, const struct sx_window *window,
 			       struct sx_buf *reply)
 {
 	struct sx_history_cursor cursor = { row->history, row->attribute };

@@ -23,7 +23,7 @@ struct sx_error *sx_search_init(struct sx_search *search, const struct sx_reques
 		.parameters = sx_json_member(request->parameters, "table_search_expressions")
 	};
 
-	for (int column = 0; column < SX_COLUMN_COUNT; column++) {
+	for (int column = 0; column < SX_CELL_COUNT; column++) {
 		const char *pattern = "";
 
 		SX_TRY(sx_request_text(&expressions, (char[]){ '0' + column, 0 }, &pattern));
@@ -44,7 +44,7 @@ struct sx_error *sx_search_init(struct sx_search *search, const struct sx_reques
 
 void sx_search_fini(struct sx_search *search)
 {
-	for (int column = 0; column < SX_COLUMN_COUNT; column++)
+	for (int column = 0; column < SX_CELL_COUNT; column++)
 		if (search->columns >> column & 1)
 			regfree(&search->patterns[column]);
 	sx_buf_fini(&search->cell);
@@ -52,7 +52,7 @@ void sx_search_fini(struct sx_search *search)
 
 bool sx_search_matches(struct sx_search *search, const struct sx_event *event)
 {
-	for (int column = 0; column < SX_COLUMN_COUNT; column++)
+	for (int column = 0; column < SX_CELL_COUNT; column++)
 		if (search->columns >> column & 1 &&
 		    regexec(&search->patterns[column], sx_line_cell(event, column, &search->cell),
 			    0, NULL, 0))

@@ -9,7 +9,7 @@
 /* A zeroed one matches nothing. */
 struct sx_search {
 	unsigned columns; /* a bit for each pattern that is compiled */
-	regex_t patterns[SX_COLUMN_COUNT];
+	regex_t patterns[SX_CELL_COUNT];
 	struct sx_buf cell;
 };
 

@@ -7,14 +7,14 @@
 enum { MAX_LINES = 100000, HIGHLIGHT_TAG = 8 };
 
 /* The editor ties the table to its views only through a column called "Timestamp ns". */
-static const char *const column_names[SX_COLUMN_COUNT] = {
+static const char *const column_names[SX_CELL_COUNT] = {
 	"Time", "CPU", "Thread", "TID", "Event", "Contents", "Timestamp ns",
 };
 
 struct sx_error *sx_serve_columns(struct sx_request *request)
 {
 	sx_reply(request->reply, SX_COMPLETED "[");
-	for (int id = 0; id < SX_COLUMN_COUNT; id++)
+	for (int id = 0; id < SX_CELL_COUNT; id++)
 		sx_reply(request->reply, ",{'id':%d,'name':%s,'description':'','type':'STRING'}",
 			 id, column_names[id]);
 	sx_reply(request->reply, "]}");
@@ -24,7 +24,7 @@ struct sx_error *sx_serve_columns(struct sx_request *request)
 struct page {
 	struct sx_buf *reply, text;
 	struct sx_search search;
-	enum sx_table_column columns[SX_COLUMN_COUNT];
+	enum sx_cell columns[SX_CELL_COUNT];
 	size_t column_count;
 	bool has_fields;
 };
@@ -83,13 +83,13 @@ static struct sx_error *choose_columns(const struct sx_request *request, struct 
 	struct sx_list ids;
 
 	SX_TRY(sx_request_ints(request, "requested_table_column_ids", &ids));
-	page->column_count = ids.count ?: SX_COLUMN_COUNT;
+	page->column_count = ids.count ?: SX_CELL_COUNT;
 	for (size_t i = 0; i < page->column_count; i++) {
 		int64_t id = ids.count ? sx_list_int(ids, i) : (int64_t)i;
 
-		if (i >= SX_COLUMN_COUNT || (uint64_t)id >= SX_COLUMN_COUNT)
+		if (i >= SX_CELL_COUNT || (uint64_t)id >= SX_CELL_COUNT)
 			return sx_error_new(SX_ERR_USAGE, "the table has columns 0 to %d",
-					    SX_COLUMN_COUNT - 1);
+					    SX_CELL_COUNT - 1);
 		page->columns[i] = id;
 	}
 	return NULL;

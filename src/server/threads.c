@@ -20,7 +20,7 @@ static const struct {
 	{ SX_THREAD_UNKNOWN, "#b3a184", true },
 };
 
-static int style_of(const struct sx_row *row, struct sx_state value)
+static int style_of(const struct sx_graph_row *row, struct sx_state value)
 {
 	for (size_t i = 0; i < SX_COUNT(looks); i++)
 		if (looks[i].state == value.integer)
@@ -28,7 +28,7 @@ static int style_of(const struct sx_row *row, struct sx_state value)
 	return -1;
 }
 
-static struct sx_error *put_syscall(const struct sx_row *row, const struct sx_interval *interval,
+static struct sx_error *put_syscall(const struct sx_graph_row *row, const struct sx_interval *interval,
 				    struct sx_buf *out)
 {
 	const struct sx_kernel_row *context = row->context;
@@ -40,7 +40,7 @@ static struct sx_error *put_syscall(const struct sx_row *row, const struct sx_in
 	return NULL;
 }
 
-static struct sx_error *label_of(const struct sx_row *row, const struct sx_interval *interval,
+static struct sx_error *label_of(const struct sx_graph_row *row, const struct sx_interval *interval,
 				 struct sx_buf *out)
 {
 	int64_t state = interval->value.integer;
@@ -83,7 +83,7 @@ static struct sx_error *describe_waker(const struct sx_kernel_row *context, int6
 	return NULL;
 }
 
-static struct sx_error *describe_number(const struct sx_row *row, int32_t attribute, int64_t time,
+static struct sx_error *describe_number(const struct sx_graph_row *row, int32_t attribute, int64_t time,
 					const char *name, struct sx_buf *reply)
 {
 	struct sx_interval found;
@@ -94,7 +94,7 @@ static struct sx_error *describe_number(const struct sx_row *row, int32_t attrib
 	return NULL;
 }
 
-static struct sx_error *describe(const struct sx_row *row, const struct sx_interval *interval,
+static struct sx_error *describe(const struct sx_graph_row *row, const struct sx_interval *interval,
 				 struct sx_buf *reply)
 {
 	const struct sx_kernel_row *context = row->context;
@@ -137,7 +137,7 @@ static struct sx_error *put_arrow(const struct sx_wakeup *wakeup, void *context)
 	return NULL;
 }
 
-static struct sx_error *put_arrows(const struct sx_output *output, const struct sx_row *row,
+static struct sx_error *put_arrows(const struct sx_output *output, const struct sx_graph_row *row,
 				   const struct sx_window *window, size_t *room,
 				   struct sx_buf *reply)
 {
@@ -186,11 +186,9 @@ static int compare_members(const void *left, const void *right)
 {
 	const struct member *a = left, *b = right;
 
-	return SX_CMP(b->family_run_time, a->family_run_time) ?:
-		       SX_CMP(a->family, b->family)	      ?:
-		       a->family == KERNEL_FAMILY && a->run_time != b->run_time ?
-		       SX_CMP(b->run_time, a->run_time) :
-		       SX_CMP(a->thread->tid, b->thread->tid);
+	if (a->family != b->family)
+		return SX_CMP(b->family_run_time, a->family_run_time) ?: SX_CMP(a->family, b->family);
+	return SX_CMP(b->run_time, a->run_time) ?: SX_CMP(a->thread->tid, b->thread->tid);
 }
 
 static struct sx_error *list_members(const struct sx_kernel *kernel, members *out)
@@ -216,7 +214,7 @@ static struct sx_error *list_members(const struct sx_kernel *kernel, members *ou
 
 static struct sx_error *add_family(struct sx_group *group, const struct member *first, int32_t *id)
 {
-	struct sx_row row = SX_ROW("Kernel threads", -1);
+	struct sx_graph_row row = SX_ROW("Kernel threads", -1);
 
 	if (first->family != KERNEL_FAMILY) {
 		const struct sx_kernel_thread *leader =
@@ -232,7 +230,7 @@ static struct sx_error *add_thread(struct sx_group *group, const struct sx_kerne
 				   int32_t parent)
 {
 	static const struct sx_row_kind kind = { style_of, label_of, describe };
-	struct sx_row row = SX_ROW(thread->name ?: "unnamed", parent);
+	struct sx_graph_row row = SX_ROW(thread->name ?: "unnamed", parent);
 
 	row.detail = SX_NEED(sx_arena_printf(&group->arena, "%d", thread->tid));
 	row.tid = thread->tid;

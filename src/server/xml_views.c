@@ -7,7 +7,7 @@
 enum { MAX_ID = 200 };
 
 /* A view's styles are those of its legend, then the palette for every other value. */
-static int style_of(const struct sx_row *row, struct sx_state value)
+static int style_of(const struct sx_graph_row *row, struct sx_state value)
 {
 	const struct sx_xml_view *view = row->context;
 	const struct sx_xml_legend *legend = sx_xml_view_legend(view, value);
@@ -19,7 +19,7 @@ static int style_of(const struct sx_row *row, struct sx_state value)
 	return view->legend.count + (bits ^ bits >> 16 ^ bits >> 32) % SX_PALETTE_SIZE;
 }
 
-static struct sx_error *label_of(const struct sx_row *row, const struct sx_interval *interval,
+static struct sx_error *label_of(const struct sx_graph_row *row, const struct sx_interval *interval,
 				 struct sx_buf *out)
 {
 	sx_xml_view_label(row->context, interval->value, out);
@@ -46,7 +46,7 @@ static struct sx_error *add_styles(struct sx_output *output, const struct sx_xml
 static struct sx_error *add_rows(struct sx_output *output, const struct sx_xml_view *view)
 {
 	sx_vec_each(given, &view->rows) {
-		struct sx_row row = SX_ROW(given->name, given->parent);
+		struct sx_graph_row row = SX_ROW(given->name, given->parent);
 
 		if (given->attribute != SX_NO_ATTRIBUTE && view->is_chart)
 			row.kind = given->is_delta ? &change_kind : &level_kind;

@@ -39,7 +39,7 @@ class Handoff(viewer.Case):
     def test_threads_are_grouped_by_process_with_the_busiest_first(self):
         entries = self.server.model("timeGraph/threads/tree", {})["entries"]
         self.assertEqual([(*entry["labels"], entry["parentId"]) for entry in entries], [
-            ("shop", "100", -1), ("shop", "100", 0), ("producer", "101", 0), ("consumer", "102", 0),
+            ("shop", "100", -1), ("producer", "101", 0), ("consumer", "102", 0), ("shop", "100", 0),
             ("<img src=x>", "200", -1)])
 
     def test_thread_states_name_their_system_calls(self):

@@ -67,7 +67,7 @@ export function band(
 ): void {
   const left = Math.floor(scale.near(range.start)),
     right = Math.floor(scale.near(range.end));
-  box(context, colour, 0.1, left, 0, right - left, height);
+  box(context, colour, 0.08, left, 0, right - left, height);
   for (const x of new Set([left, right])) box(context, colour, 0.9, x, 0, 1, height);
 }
 

@@ -1,5 +1,16 @@
 // The text of the timeline: the rows' names, and each view's heading with its legend.
-import { advice, button, byId, changes, el, fill, press, Scrollbar, swatch } from "./dom";
+import {
+  advice,
+  button,
+  byId,
+  changes,
+  el,
+  fill,
+  press,
+  Scrollbar,
+  swatch,
+  type Child,
+} from "./dom";
 import {
   pinnedHeight,
   scrollHeight,
@@ -73,21 +84,38 @@ function place(lane: Lane): HTMLElement {
   return element;
 }
 
+/** The shipped analyses have many views, so those wait in a menu until they are chosen. */
+function viewSwitches(): Child[] {
+  const spare = sections.filter(
+    ({ output, isShown }) => output.optional && output.id.startsWith("xml") && !isShown,
+  );
+  const menu = el(
+    "select",
+    "",
+    new Option("More views", ""),
+    ...spare.map(({ output }) => new Option(output.name, output.id)),
+  );
+  const show = (id: string): void => update({ flipped: toggled(state.flipped, id), scroll: "" });
+  menu.ariaLabel = "More views";
+  menu.onchange = () => show(menu.value);
+  return [
+    ...sections
+      .filter((section) => !spare.includes(section))
+      .map(({ output, isShown }) =>
+        press(
+          button(output.name, output.description, () => show(output.id)),
+          isShown,
+        ),
+      ),
+    spare.length > 0 && menu,
+  ];
+}
+
 export function renderNames(): void {
   const lanes = visibleLanes();
   scrollbar.show(scrollTop(), scrollRoom(), scrollHeight());
   if (search.value !== state.search) search.value = state.search;
-  if (haveViewsChanged(sections, state.flipped)) {
-    fill(
-      byId("views"),
-      ...sections.map(({ output, isShown }) =>
-        press(
-          button(output.name, output.description, () => flip(output.id)),
-          isShown,
-        ),
-      ),
-    );
-  }
+  if (haveViewsChanged(sections, state.flipped)) fill(byId("views"), ...viewSwitches());
   if (!haveLanesChanged(state.row, scrollTop(), status.loading, ...lanes)) return;
   byId("pinned").style.height = `${pinnedHeight()}px`;
   fill(byId("pinned"), ...lanes.filter((lane) => lane.isPinned).map(place));

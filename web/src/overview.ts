@@ -13,6 +13,7 @@ const canvas = byId<HTMLCanvasElement>("overview");
 const all = new Query<number[]>(),
   some = new Query<number[]>();
 
+/** Square roots, so that one burst does not flatten the rest. */
 function counts(query: Query<number[]>, events: object): number[] {
   const columns = Math.max(1, Math.floor(canvas.clientWidth / COLUMN_PIXELS));
   const question = { ...over(whole(), columns), ...events, requested_items: [0], compact: true };

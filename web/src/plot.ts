@@ -1,5 +1,6 @@
 // The timeline's canvas: states and curves, with marks, arrows and the critical path over them.
 import { area, band, box, extent, prepare, theme, type Context } from "./canvas";
+import { isFiltered } from "./choice";
 import { byId } from "./dom";
 import { laneOf, pinnedHeight, visibleLanes, yOf, type Lane } from "./layout";
 import { losses } from "./losses";
@@ -58,9 +59,13 @@ function paintMarks(context: Context, scale: Scale, section: Section, isPinned: 
     if (lane?.isPinned !== isPinned) continue;
     const x = scale.near(mark.time),
       y = yOf(lane) + lane.height - 1;
-    context.moveTo(x - 2.5, y);
-    context.lineTo(x + 2.5, y);
-    context.lineTo(x, y - 4);
+    if (!isFiltered()) {
+      context.rect(Math.floor(x), y - 3, 1, 3);
+      continue;
+    }
+    context.moveTo(x - 3.5, y);
+    context.lineTo(x + 3.5, y);
+    context.lineTo(x, y - 6);
   }
   context.fillStyle = theme.text;
   context.fill();

@@ -81,7 +81,7 @@ export function renderSelection(): void {
     byId("selection"),
     row && el("b", "", titleOf(row)),
     known?.State &&
-      el("span", "", known.State, call && ` in ${call}`, waker && `, woken by ${waker}`),
+      el("span", "", known.State, call && ` (${call})`, waker && `, woken by ${waker}`),
     range && span(range) > 0n && el("b", "length", exactly(span(range))),
     range &&
       el("span", "times", seconds(range.start), span(range) > 0n && ` – ${seconds(range.end)}`),

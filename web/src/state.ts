@@ -17,7 +17,7 @@ const DEFAULTS = {
   events: "",
   filter: "",
   only: "", // tids:N or cpus:N
-  report: "cpu",
+  report: "sched",
   why: "", // TID_START_END, or TID for its longest wait
 };
 
