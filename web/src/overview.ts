@@ -18,10 +18,10 @@ function counts(query: Query<number[]>, events: object): number[] {
   const columns = Math.max(1, Math.floor(canvas.clientWidth / COLUMN_PIXELS));
   const question = { ...over(whole(), columns), ...events, requested_items: [0], compact: true };
   return (
-    query.want(
-      question,
-      async () =>
-        (await model<{ series: Series[] }>(`XY/${HISTOGRAM}/xy`, question)).series[0].yValues,
+    query.want(question, async () =>
+      (await model<{ series: Series[] }>(`XY/${HISTOGRAM}/xy`, question)).series[0].yValues.map(
+        Math.sqrt,
+      ),
     ) ?? []
   );
 }

@@ -12,7 +12,6 @@ export class Screen {
   private constructor(
     readonly page: Page,
     readonly server: Server,
-    private whole?: Range,
   ) {}
 
   /** The test fails if the page logs an error or asks any other server. */
@@ -30,9 +29,7 @@ export class Screen {
     page.on("request", (call) => call.url().startsWith(server.url) || faults.push(call.url()));
     await page.goto(server.url);
     await settle(page);
-    const listed = await (await fetch(`${server.url}tsp/api/experiments`)).text();
-    const [, start, end] = /"start":(\d+),"end":(\d+)/.exec(listed) ?? [];
-    return new Screen(page, server, start ? { start: BigInt(start), end: BigInt(end) } : undefined);
+    return new Screen(page, server);
   }
 
   async act(action: Promise<unknown>): Promise<void> {
@@ -69,7 +66,7 @@ export class Screen {
 
   async range(name: "view" | "selection"): Promise<Range> {
     const [, start, end] = new RegExp(`[#&]${name}=(\\d+)_(\\d+)`).exec(await this.url()) ?? [];
-    return start ? { start: BigInt(start), end: BigInt(end) } : (this.whole as Range);
+    return start ? { start: BigInt(start), end: BigInt(end) } : this.server.range();
   }
 
   row(name: string): Locator {

@@ -3,6 +3,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { chromium, type Browser, type Page } from "playwright-core";
+import type { Range } from "../src/time";
 
 export function setting(name: string): string {
   const value = process.env[name];
@@ -22,6 +23,13 @@ export class Server {
     child.stderr.on("data", (data) => (messages += data));
     for await (const url of createInterface(child.stdout)) return new Server(child, url);
     throw new Error(`sextant view did not start: ${messages}`);
+  }
+
+  /** Of the trace that the server was started with. */
+  async range(): Promise<Range> {
+    const listed = await (await fetch(`${this.url}tsp/api/experiments`)).text();
+    const [, start, end] = /"start":(\d+),"end":(\d+)/.exec(listed) ?? [];
+    return { start: BigInt(start), end: BigInt(end) };
   }
 
   /** Press Ctrl-C, and give the exit status. */
