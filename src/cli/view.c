@@ -61,7 +61,7 @@ static struct sx_error *run(struct cli *cli)
 		open_browser(sx_server_url(server));
 	/* The signal may go to another thread, so it need not end this wait. */
 	while (!*cli->open.stop)
-		poll(NULL, 0, 200);
+		poll(NULL, 0, 50);
 	sx_server_close(server);
 	return NULL;
 }

@@ -8,11 +8,12 @@
 #include "server/catalog.h"
 #include "server/routes.h"
 
-enum { MAX_SECRET = 128, RANDOM_BYTES = 16 };
+enum { MAX_SECRET = 128, RANDOM_BYTES = 16, KNOCK_DELAY_US = 20000 };
 
 struct sx_server {
 	struct mg_context *context;
 	struct sx_catalog catalog;
+	int port;
 	char secret[MAX_SECRET + 1];
 	char url[MAX_SECRET + 32];
 };
@@ -134,6 +135,21 @@ static bool read_body(struct mg_connection *connection, struct sx_buf *body)
 	return false;
 }
 
+struct call {
+	struct sx_catalog *catalog;
+	const char *method, *path, *body;
+	struct sx_buf *reply;
+	int status;
+};
+
+static void *answer(void *context)
+{
+	struct call *call = context;
+
+	call->status = sx_route(call->catalog, call->method, call->path, call->body, call->reply);
+	return NULL;
+}
+
 static int serve_protocol(struct sx_server *server, struct mg_connection *connection,
 			  const char *path)
 {
@@ -145,10 +161,16 @@ static int serve_protocol(struct sx_server *server, struct mg_connection *connec
 	if (!read_body(connection, &body))
 		return refuse(connection, 413, "A request may have at most 1 MB.\n");
 
-	int status = sx_route(&server->catalog, method, path, sx_buf_string(&body), &reply);
+	struct call call = { &server->catalog, method, path, sx_buf_string(&body), &reply };
+	pthread_t thread;
+
+	/* CivetWeb's threads have 100 kB of stack, too little to read a trace on. */
+	if (pthread_create(&thread, NULL, answer, &call))
+		return refuse(connection, 500, "Cannot start a thread.\n");
+	pthread_join(thread, NULL);
 
 	/* The editor's client drops the model if a charset follows the type. */
-	return send_reply(connection, status, "application/json",
+	return send_reply(connection, call.status, "application/json",
 			  sx_span_of(sx_buf_string(&reply)));
 }
 
@@ -219,6 +241,7 @@ static struct sx_error *start(struct sx_server *server, unsigned port)
 	if (!server->context || mg_get_server_ports(server->context, 1, &bound) != 1)
 		return sx_error_advise(sx_error_new(SX_ERR_SYSTEM, "cannot listen on %s", address),
 				       "the port may be in use; --port 0 picks a free one");
+	server->port = bound.port;
 	snprintf(server->url, sizeof(server->url), "http://127.0.0.1:%d/%s/", bound.port,
 		 server->secret);
 	return NULL;
@@ -247,13 +270,34 @@ const char *sx_server_url(const struct sx_server *server)
 	return server->url;
 }
 
+/* CivetWeb notices that it should stop at its next connection, or else after two seconds. */
+static void *knock(void *context)
+{
+	const struct sx_server *server = context;
+	char error[128];
+
+	usleep(KNOCK_DELAY_US);
+	mg_close_connection(mg_connect_client("127.0.0.1", server->port, 0, error, sizeof(error)));
+	return NULL;
+}
+
+static void stop(struct sx_server *server)
+{
+	pthread_t thread;
+	bool knocks = !pthread_create(&thread, NULL, knock, server);
+
+	mg_stop(server->context);
+	if (knocks)
+		pthread_join(thread, NULL);
+}
+
 void sx_server_close(struct sx_server *server)
 {
 	if (!server)
 		return;
 	sx_catalog_stop(&server->catalog);
 	if (server->context)
-		mg_stop(server->context);
+		stop(server);
 	sx_catalog_fini(&server->catalog);
 	free(server);
 }

@@ -85,7 +85,7 @@ class Handoff(viewer.Case):
 
     def test_table_filters_by_label_thread_and_name(self):
         self.assertEqual(self.server.lines(events=["softirq_entry"], filter='vec == "NET_RX"'), [[
-            "1767370000.000850001", "0", "producer", "101", "softirq_entry", "vec=3 [action=NET_RX]",
+            "1767370000.000850001", "0", "producer", "101", "irq:softirq_entry", "vec=3 [action=NET_RX]",
             str(us(850))]])
         self.assertEqual([line[6] for line in self.server.lines(tids=[200])],
                          [str(us(800.001)), str(us(800.003))])

@@ -114,11 +114,11 @@ test("the table filters, and is tied to the timeline", async (t) => {
   await screen.clickAt(PRODUCER, us(860));
   assert.equal(
     (await screen.texts("#lines .inside span:nth-child(5)")).join(),
-    "softirq_entry,softirq_exit",
+    "irq:softirq_entry,irq:softirq_exit",
   );
 
   await screen.type("#filter", 'vec == "NET_RX"');
-  assert.deepEqual(await screen.texts(EVENT_NAMES), ["softirq_entry", "softirq_exit"]);
+  assert.deepEqual(await screen.texts(EVENT_NAMES), ["irq:softirq_entry", "irq:softirq_exit"]);
   await screen.type("#filter", "nxt_pid == 1");
   assert.match(await screen.text("#lines"), /nxt_pid[^]*next_pid/);
   await screen.type("#filter", "");
