@@ -25,7 +25,7 @@ struct sx_error *sx_serve_report(struct sx_request *request)
 	SX_TRY(sx_request_text(request, "kind", &kind));
 	SX_TRY(take_range(request, &select.has_begin, &select.begin, &select.end));
 	select.has_end = select.has_begin;
-	return NULL;//sx_report_tables(request->experiment->trace, kind, &select, request->reply);
+	return sx_report_tables(request->experiment->trace, kind, &select, request->reply);
 }
 
 struct sx_error *sx_serve_why(struct sx_request *request)

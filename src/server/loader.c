@@ -57,7 +57,7 @@ static struct sx_error *fill(struct sx_experiment *e, const struct sx_slot *slot
 	SX_TRY(sx_xml_open(slot->name, &group->xml));
 	if (counts && !sx_xml_fits(group->xml, e->trace, counts))
 		return say_unfit(group, slot->name);
-	SX_TRY(sx_group_of_xml(group, e->trace, slot - e->slots.items));
+	SX_TRY(sx_group_of_xml(group, e->trace, slot - e->slots.items, !counts));
 
 	struct sx_strings warnings = sx_xml_warnings(group->result);
 

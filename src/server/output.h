@@ -22,11 +22,11 @@ struct sx_graph_row;
 struct sx_row_kind {
 	/* The place of a value that is not null among the row's styles; -1 to draw nothing. */
 	int (*style)(const struct sx_graph_row *row, struct sx_state value);
-	struct sx_error *(*label)(const struct sx_graph_row *row, const struct sx_interval *interval,
-				  struct sx_buf *out);
+	struct sx_error *(*label)(const struct sx_graph_row *row,
+				  const struct sx_interval *interval, struct sx_buf *out);
 	/* Add members to a tooltip. May be NULL. */
-	struct sx_error *(*describe)(const struct sx_graph_row *row, const struct sx_interval *interval,
-				     struct sx_buf *reply);
+	struct sx_error *(*describe)(const struct sx_graph_row *row,
+				     const struct sx_interval *interval, struct sx_buf *reply);
 	/* One value for each column. */
 	struct sx_error *(*plot)(const struct sx_graph_row *row, const struct sx_window *window,
 				 double *values);
@@ -83,7 +83,8 @@ struct sx_group {
 /* Fill a zeroed group. A trace that lacks the kernel's events gives one output that says so. */
 struct sx_error *sx_group_of_kernel(struct sx_group *group, struct sx_trace *trace);
 /* The same from @group->xml. @place keeps the ids of different files apart. */
-struct sx_error *sx_group_of_xml(struct sx_group *group, struct sx_trace *trace, size_t place);
+struct sx_error *sx_group_of_xml(struct sx_group *group, struct sx_trace *trace, size_t place,
+				 bool keeps_empty);
 /* Index the rows, on the trace's threads. */
 struct sx_error *sx_group_finish(struct sx_group *group, unsigned jobs);
 /* Both texts are copied. @hint may be NULL. */

@@ -78,10 +78,14 @@ static struct sx_error *make_id(struct sx_group *group, size_t place, const char
 	return NULL;
 }
 
-struct sx_error *sx_group_of_xml(struct sx_group *group, struct sx_trace *trace, size_t place)
+struct sx_error *sx_group_of_xml(struct sx_group *group, struct sx_trace *trace, size_t place,
+				 bool keeps_empty)
 {
 	SX_TRY(sx_xml_run(group->xml, trace, SX_XML_EVERYTHING, NULL, &group->result));
 	sx_vec_each(view, &group->result->views) {
+		if (!keeps_empty && !view->rows.count)
+			continue;
+
 		struct sx_output *output = SX_NEED(sx_vec_add(&group->outputs));
 
 		SX_TRY(make_id(group, place, view->id, &output->id));

@@ -152,9 +152,9 @@ export function renderPlot(): void {
     );
     for (const section of shown) paintMarks(context, scale, section, isPinned);
   }
+  if (selected) band(context, scale, selected, theme.accent, height);
   if (path) paintPath(context, scale, path);
   else if (state.arrows) for (const section of shown) paintArrows(context, scale, section);
   for (const loss of losses.inView(columns))
     band(context, scale, extent(loss), theme.alarm, height);
-  if (selected) band(context, scale, selected, theme.accent, height);
 }

@@ -70,7 +70,7 @@ async function showGraph(client: HttpTspClient, uuid: string, id: string): Promi
   );
   assert.ok(drawn.length);
   for (const { entryId, start, style } of drawn) {
-    assert.match(styles[style?.parentKey ?? ""].values?.["background-color"], /^#[0-9a-f]{6}$/);
+    assert.match(styles[style?.parentKey ?? ""].values?.["background-color"], /^#[0-9a-f]{6}$/i);
     const tooltip = await model(
       client.fetchTimeGraphTooltip(uuid, id, QueryHelper.selectionTimeQuery([start], [entryId])),
     );

@@ -122,7 +122,7 @@ test("the table filters, and is tied to the timeline", async (t) => {
   await screen.type("#filter", "nxt_pid == 1");
   assert.match(await screen.text("#lines"), /nxt_pid[^]*next_pid/);
   await screen.type("#filter", "");
-  await screen.type("[name=events][placeholder]", "sched_waking irq_*entry");
+  await screen.type("[name=events][placeholder]", "sched_waking irq_handler_en*");
   await screen.press("Escape");
   assert.equal(await screen.text("#count"), "3 events");
 
@@ -150,6 +150,28 @@ test("a wait leads to its critical path", async (t) => {
   await screen.act(screen.row(PRODUCER).click());
   await screen.press("y");
   assert.deepEqual(await screen.range("selection"), { start: us(210), end: us(520) });
+});
+
+test("a selected range has its reports, whose outliers lead to their places", async (t) => {
+  const screen = await Screen.open(t, HANDOFF);
+  await screen.click("Reports");
+  assert.match(await screen.text("#report"), /consumer/);
+  const [from, to] = [await screen.spot(PRODUCER, us(400)), await screen.spot(PRODUCER, us(650))];
+  await screen.page.keyboard.down("Shift");
+  await screen.drag(from, to);
+  await screen.page.keyboard.up("Shift");
+  assert.match(await screen.text("#selection"), /250 µs/);
+  assert.doesNotMatch(await screen.text("#report"), /consumer/);
+
+  await screen.act(
+    screen.page.locator("#report .link", { hasText: "1767370000.000505001" }).last().click(),
+  );
+  assert.deepEqual(await screen.range("selection"), { start: us(505), end: us(520) });
+  assert.ok(span(await screen.range("view")) < 20_000n);
+  assert.match(await screen.text("#selection"), /producer 101\s+waiting for CPU/);
+  assert.match(await screen.text("#scope"), /250 µs/);
+  await screen.click("Disks");
+  assert.match(await screen.text("#report"), /trace-cmd record.*block/);
 });
 
 test("search, folding, keys and themes", async (t) => {
