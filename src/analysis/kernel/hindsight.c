@@ -77,10 +77,19 @@ void sx_cpu_amend_context(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu
 	sx_history_amend(tracker->history, cpu->thread->ids.state, amendment);
 }
 
-void sx_thread_doubt_waits(struct sx_tracker *tracker, struct sx_tracked_thread *thread,
-			   int64_t since)
+void sx_thread_doubt_wait(struct sx_tracker *tracker, struct sx_tracked_thread *thread)
 {
-	sx_history_amend(
-		tracker->history, thread->ids.state,
-		(struct sx_amendment){ since, SX_STILL_OPEN, THREAD_WAITING, SX_THREAD_UNKNOWN });
+	struct sx_history *history = tracker->history;
+
+	if (THREAD_WAITING & BIT(sx_history_ongoing(history, thread->ids.state).integer))
+		sx_thread_forget(tracker, thread,
+				 sx_wrap_add(sx_history_since(history, thread->ids.state), 1));
+}
+
+void sx_thread_doubt_sleep(struct sx_tracker *tracker, const struct sx_tracked_thread *thread)
+{
+	if (thread->early_cause &&
+	    sx_history_ongoing(tracker->history, thread->ids.state).integer == SX_THREAD_BLOCKED)
+		sx_history_update(tracker->history, thread->ids.state,
+				  sx_state_int(SX_THREAD_WAIT_UNKNOWN));
 }

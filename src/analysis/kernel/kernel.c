@@ -41,8 +41,11 @@ static bool is_wanted(const struct sx_class *cls, void *context)
 SX_INLINE void observe(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 		       const struct sx_event *event, const struct sx_binding *binding)
 {
-	if (SX_UNLIKELY(!cpu->is_heard))
+	if (SX_UNLIKELY(!cpu->is_heard)) {
+		if (cpu->last_time == INT64_MIN && sx_stream_start(event) > tracker->history->begin)
+			sx_on_loss(tracker, cpu, event, binding);
 		sx_cpu_hear(tracker, cpu, event->ts);
+	}
 	if (event->tid != -1 && SX_UNLIKELY(!cpu->thread || cpu->thread->ids.tid != event->tid) &&
 	    !tracker->doubts_tids && binding->handle != sx_on_switch &&
 	    (binding->handle != sx_on_exec || !cpu->thread))
@@ -68,28 +71,33 @@ static struct sx_error *track_chunk(void *context, const struct sx_chunk *chunk)
 
 		if (SX_UNLIKELY(!binding->handle))
 			continue;
+		if (SX_UNLIKELY(event->ts >= tracker->next_gap))
+			sx_tracker_enter_gaps(tracker, event->ts);
 		if (SX_UNLIKELY(!cpu))
 			cpu = sx_tracker_cpu(tracker, event->cpu);
 		/* These did not happen on a CPU, so they say nothing about what runs there. */
 		if (SX_UNLIKELY(event->cls->is_loss || event->cls->is_dump)) {
 			binding->handle(tracker, cpu, event, binding);
-		} else if (SX_LIKELY(cpu)) {
+		} else if (SX_LIKELY(cpu && event->ts >= cpu->gap_end)) {
 			observe(tracker, cpu, event, binding);
 			binding->handle(tracker, cpu, event, binding);
 			cpu->last_time = event->ts;
 			tracker->groups_seen |= binding->group;
 		}
 	}
-	return check(tracker);
+	return tracker->needs_gaps ? sx_error_new(SX_ERR_STOPPED, "the pass must be repeated") :
+				     check(tracker);
 }
 
 static struct sx_error *publish(struct sx_tracker *tracker, int64_t end)
 {
 	struct sx_kernel *kernel = tracker->kernel;
 
-	sx_vec_each(thread, &tracker->threads)
+	sx_vec_each(thread, &tracker->threads) {
+		sx_thread_doubt_sleep(tracker, *thread);
 		if (!sx_vec_push(&kernel->threads, (*thread)->ids))
 			return sx_error_nomem();
+	}
 	sx_vec_each(cpu, &tracker->cpus)
 		if (!sx_vec_push(&kernel->cpus, *cpu ? (*cpu)->ids : sx_unseen_cpu))
 			return sx_error_nomem();
@@ -100,16 +108,21 @@ static struct sx_error *publish(struct sx_tracker *tracker, int64_t end)
 	return kernel->details ? sx_history_finish(kernel->details, end) : NULL;
 }
 
-struct sx_error *sx_kernel_open(struct sx_trace *trace, bool with_details, struct sx_kernel **out)
+/* With @out left NULL and no error, the trace has losses, so it must be built @with_gaps. */
+static struct sx_error *build(struct sx_trace *trace, bool with_details, bool with_gaps,
+			      struct sx_kernel **out)
 {
 	SX_AUTO(sx_kernel_closep) struct sx_kernel *kernel = SX_NEED(calloc(1, sizeof(*kernel)));
-	SX_AUTO(tracker_fini) struct sx_tracker tracker = { kernel, .gap_end = INT64_MIN };
-	struct sx_query query = { .options = { .names = SX_NAMES_LTTNG, .losses = true },
-				  .wants = is_wanted,
-				  .wants_context = &tracker };
-	int64_t begin, end;
+	SX_AUTO(tracker_fini)
+	struct sx_tracker tracker = { kernel, .gap_end = INT64_MIN, .next_gap = INT64_MIN };
+	struct sx_query query = {
+		.options = { .names = SX_NAMES_LTTNG, .losses = true, .has_end = true },
+		.wants = is_wanted,
+		.wants_context = &tracker
+	};
+	int64_t begin;
 
-	SX_TRY(sx_trace_range(trace, &begin, &end));
+	SX_TRY(sx_trace_range(trace, &begin, &query.options.end));
 	SX_TRY(sx_history_open(begin, &kernel->history));
 	if (with_details)
 		SX_TRY(sx_history_open(begin, &kernel->details));
@@ -118,17 +131,33 @@ struct sx_error *sx_kernel_open(struct sx_trace *trace, bool with_details, struc
 	tracker.cpus_attribute = sx_attribute_add_text(tracker.history, SX_ROOT_ATTRIBUTE, "CPUs");
 	tracker.threads_attribute =
 		sx_attribute_add_text(tracker.history, SX_ROOT_ATTRIBUTE, "Threads");
-	tracker.doubted_until = begin;
 	SX_TRY(sx_tracker_bind(&tracker, trace));
 	SX_TRY(sx_tracker_pair(&tracker, trace));
-	query.options.has_end = true;
-	query.options.end = end;
-	SX_TRY(sx_scan_ordered(trace, &query, &(struct sx_scan_ops){ .emit = track_chunk },
-			       &tracker));
+	if (with_gaps)
+		SX_TRY(sx_tracker_find_gaps(&tracker, trace));
+
+	SX_AUTO(sx_error_freep)
+	struct sx_error *error = sx_scan_ordered(
+		trace, &query, &(struct sx_scan_ops){ .emit = track_chunk }, &tracker);
+
+	if (tracker.needs_gaps)
+		return NULL;
+	SX_TRY(SX_MOVE(error));
 	if (!tracker.has_switches)
 		return sx_need_error(SX_NEED_STATE, trace);
-	SX_TRY(publish(&tracker, end));
+	sx_tracker_enter_gaps(&tracker, query.options.end);
+	SX_TRY(publish(&tracker, query.options.end));
 	*out = SX_MOVE(kernel);
+	return NULL;
+}
+
+struct sx_error *sx_kernel_open(struct sx_trace *trace, bool with_details, struct sx_kernel **out)
+{
+	struct sx_kernel *kernel = NULL;
+
+	for (bool with_gaps = false; !kernel; with_gaps = true)
+		SX_TRY(build(trace, with_details, with_gaps, &kernel));
+	*out = kernel;
 	return NULL;
 }
 

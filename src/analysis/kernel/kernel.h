@@ -55,10 +55,10 @@ struct sx_kernel_cpu {
 
 extern const struct sx_kernel_cpu sx_unseen_cpu;
 
-/* A stretch in which the tracer lost events. */
+/* A stretch in which the tracer lost events, up to the next event on that CPU. */
 struct sx_kernel_gap {
 	int64_t begin, end;
-	int32_t cpu; /* -1: unknown */
+	int32_t cpu;
 	uint64_t events; /* 0: not counted */
 };
 
@@ -68,13 +68,13 @@ struct sx_kernel {
 	SX_VEC(struct sx_kernel_thread) threads; /* in order of appearance */
 	struct sx_map thread_places; /* see sx_kernel_thread() */
 	SX_VEC(struct sx_kernel_cpu) cpus; /* by number */
-	SX_VEC(struct sx_kernel_gap) gaps;
+	SX_VEC(struct sx_kernel_gap) gaps; /* by their beginning */
 	const struct sx_source *source; /* of the switches */
 	bool has_wakeups, has_syscalls, has_irqs; /* whether any such event occurred */
 };
 
 /*
- * One pass over @trace. Arrows, run times and `why` need @with_details. A trace that has no
+ * Arrows, run times and `why` need @with_details. A trace that has no
  * sched_switch fails with SX_ERR_MISSING, and a hint that says what to record.
  */
 struct sx_error *sx_kernel_open(struct sx_trace *trace, bool with_details, struct sx_kernel **out);

@@ -6,6 +6,7 @@
 
 void sx_thread_forget(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t time)
 {
+	sx_thread_doubt_sleep(tracker, thread);
 	if (sx_history_ongoing(tracker->history, thread->ids.state).type)
 		sx_track_int(tracker, thread->ids.state, time, SX_THREAD_UNKNOWN);
 	sx_thread_set_mode(tracker, thread, time, (struct sx_mode){});
@@ -32,17 +33,15 @@ void sx_cpu_forget(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64
 	cpu->is_heard = cpu->is_context_known = false;
 }
 
+void sx_cpu_lose_track(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
+{
+	sx_cpu_forget(tracker, cpu, cpu->last_time + (cpu->last_time < time));
+}
+
 void sx_cpu_hear(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)
 {
 	cpu->is_heard = true;
 	cpu->heard_since = cpu->change_time = time;
-	if (cpu->gap_end <= time)
-		return;
-	/* LTTng dates a loss only by its packet. It ended when events could be written again. */
-	cpu->gap_end = tracker->gap_end = time;
-	sx_vec_each(other, &tracker->cpus)
-		if (*other)
-			tracker->gap_end = SX_MAX(tracker->gap_end, (*other)->gap_end);
 }
 
 static void forget_waiting_threads(struct sx_tracker *tracker, int64_t time)
@@ -61,43 +60,30 @@ static void forget_waiting_threads(struct sx_tracker *tracker, int64_t time)
 	tracker->known.count = kept;
 }
 
-static void lose_cpu(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
-		     const struct sx_kernel_gap *gap)
+void sx_tracker_enter_gaps(struct sx_tracker *tracker, int64_t time)
 {
-	/* What its last event said still holds for that nanosecond. */
-	sx_cpu_forget(tracker, cpu, sx_wrap_add(gap->begin, cpu->last_time == gap->begin));
-	cpu->gap_end = gap->end;
-}
+	__auto_type gaps = &tracker->kernel->gaps;
 
-/* A CPU whose first events were overwritten was not heard from the very start. */
-static void doubt_the_past(struct sx_tracker *tracker, int64_t time)
-{
-	if (time <= tracker->doubted_until)
-		return;
-	sx_vec_each(thread, &tracker->threads)
-		sx_thread_doubt_waits(tracker, *thread, tracker->doubted_until);
-	tracker->doubted_until = time;
+	for (; tracker->gap_count < gaps->count; tracker->gap_count++) {
+		const struct sx_kernel_gap *gap = &gaps->items[tracker->gap_count];
+
+		tracker->next_gap = gap->begin;
+		if (gap->begin > time)
+			return;
+
+		struct sx_tracked_cpu *cpu = sx_tracker_cpu(tracker, gap->cpu);
+
+		if (!cpu)
+			return;
+		sx_cpu_forget(tracker, cpu, gap->begin);
+		cpu->gap_end = SX_MAX(cpu->gap_end, gap->end);
+		tracker->gap_end = SX_MAX(tracker->gap_end, gap->end);
+		forget_waiting_threads(tracker, gap->begin);
+	}
+	tracker->next_gap = INT64_MAX;
 }
 
 SX_HANDLER(sx_on_loss)
 {
-	struct sx_loss loss;
-
-	memcpy(&loss, event->data, sizeof(loss));
-
-	struct sx_kernel_gap gap = { event->ts, sx_wrap_add(event->ts, loss.duration_ns),
-				     cpu ? cpu->number : -1, loss.events };
-
-	if (cpu && cpu->last_time == INT64_MIN)
-		doubt_the_past(tracker, event->ts);
-	if (!sx_vec_push(&tracker->kernel->gaps, gap))
-		sx_history_fail(tracker->history, sx_error_nomem());
-	if (cpu)
-		lose_cpu(tracker, cpu, &gap);
-	else
-		sx_vec_each(each, &tracker->cpus)
-			if (*each)
-				lose_cpu(tracker, *each, &gap);
-	tracker->gap_end = SX_MAX(tracker->gap_end, gap.end);
-	forget_waiting_threads(tracker, sx_wrap_add(gap.begin, cpu && cpu->last_time == gap.begin));
+	tracker->needs_gaps = !tracker->knows_gaps;
 }

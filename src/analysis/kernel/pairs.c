@@ -26,6 +26,11 @@ static struct sx_error *drop_unpaired(struct sx_tracker *tracker, const struct s
 		if (binding->handle == pair->exit)
 			SX_NEED(sx_map_insert(&exits, binding->name));
 	}
+	/* Old LTTng has one exit for all calls. */
+	if (exits.count == 1 &&
+	    sx_map_find(&exits,
+			(uint32_t)sx_pool_find(&tracker->history->strings, sx_span_of("unknown"))))
+		return NULL;
 	sx_vec_each(cls, &source->classes) {
 		struct sx_binding *binding = &tracker->bindings[(*cls)->index];
 

@@ -11,7 +11,7 @@ static const struct rule {
 } rules[] = {
 	/* clang-format off */
 	{ "syscall_entry_*", sx_on_syscall_entry, SX_GROUP_SYSCALL },
-	{ "syscall_exit_*", sx_on_syscall_exit, SX_GROUP_SYSCALL },
+	{ "syscall_exit_*", sx_on_syscall_exit, SX_GROUP_SYSCALL, { "?id" } },
 	{ "compat_syscall_entry_*", sx_on_syscall_entry, SX_GROUP_SYSCALL },
 	{ "compat_syscall_exit_*", sx_on_syscall_exit, SX_GROUP_SYSCALL },
 	{ "sched_switch", sx_on_switch, SX_GROUP_SCHED,

@@ -58,6 +58,7 @@ static void switch_out(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	enum sx_task_state state = sx_task_state_of(binding->kernel, code);
 
 	sx_cpu_end_handlers(tracker, cpu, event->ts);
+	thread->ran_in_gap = tracker->gap_end >= cpu->switch_time;
 	sx_cpu_leave(tracker, cpu, event->ts);
 	if (state == SX_TASK_RUNNABLE || !thread->ids.tid) {
 		sx_thread_wake(tracker, thread, event->ts, -1);
@@ -118,6 +119,8 @@ SX_HANDLER(sx_on_switch)
 
 	struct sx_tracked_thread *thread = sx_tracker_thread(tracker, tid, cpu);
 
+	if (SX_UNLIKELY(thread->ran_in_gap) && tracker->kernel->has_wakeups && !thread->early_cause)
+		thread->early_cause = sx_cause_pack(SX_CAUSE_UNKNOWN, 0, 0);
 	if (SX_UNLIKELY(thread->early_cause))
 		settle_early_wakeup(tracker, thread);
 	if (thread->is_queue_stale)

@@ -134,7 +134,7 @@ void sx_cpu_enter(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	if (SX_UNLIKELY(thread->cpu)) {
 		struct sx_mode mode = thread->mode;
 
-		sx_cpu_forget(tracker, thread->cpu, time);
+		sx_cpu_lose_track(tracker, thread->cpu, time);
 		sx_thread_set_mode(tracker, thread, time, mode);
 	}
 	thread->cpu = cpu;
@@ -172,14 +172,11 @@ void sx_cpu_adopt(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	if (cpu->thread && sx_threads_traded(tracker, cpu->thread, thread, time))
 		return;
 	if (cpu->thread) {
-		/* A switch went unrecorded, at any time after the CPU's last event. */
-		sx_cpu_forget(tracker, cpu, cpu->last_time + (cpu->last_time < time));
+		sx_cpu_lose_track(tracker, cpu, time);
 		sx_cpu_hear(tracker, cpu, time);
 	} else {
 		/* It came to this CPU at some time before the CPU was heard. */
-		sx_thread_doubt_waits(
-			tracker, thread,
-			sx_wrap_add(sx_history_since(tracker->history, thread->ids.state), 1));
+		sx_thread_doubt_wait(tracker, thread);
 	}
 	/* With no switch since then, it has run for as long as the CPU has been heard. */
 	sx_cpu_enter(tracker, cpu, thread, thread->cpu ? time : cpu->heard_since);
@@ -241,12 +238,19 @@ SX_HANDLER(sx_on_syscall_entry)
 	change_mode(tracker, cpu, event->ts, binding->name);
 }
 
+/* The one exit of LTTng 2.5 and older has neither a name nor a number. */
+static bool names_its_call(const struct sx_tracker *tracker, const struct sx_binding *binding)
+{
+	return binding->fields[0] ||
+	       strcmp(sx_pool_text(&tracker->history->strings, binding->name), "unknown") != 0;
+}
+
 SX_HANDLER(sx_on_syscall_exit)
 {
 	struct sx_tracked_thread *thread = cpu->thread;
 
 	/* The call began before the thread was first seen, so it has not yet been in user mode. */
-	if (SX_UNLIKELY(thread && !thread->mode.is_known))
+	if (SX_UNLIKELY(thread && !thread->mode.is_known) && names_its_call(tracker, binding))
 		sx_thread_amend_mode(tracker, thread, thread->known_since, event->ts,
 				     binding->name);
 	change_mode(tracker, cpu, event->ts, 0);

@@ -24,6 +24,7 @@ struct sx_tracked_thread {
 	int64_t early_cause; /* of a wake-up that came while it still ran; 0: none */
 	bool is_early_done; /* that wake-up was a sched_wakeup, so none will follow it */
 	bool is_queue_stale; /* it is from sched_waking, which comes before a CPU is chosen */
+	bool ran_in_gap; /* so a wake-up before its last switch out may be lost */
 	bool is_listed; /* in sx_tracker.known */
 	bool is_known, is_forked, is_dead;
 };
@@ -81,7 +82,10 @@ struct sx_tracker {
 	int32_t threads_attribute, cpus_attribute;
 	int64_t gap_end; /* of the latest loss on any CPU */
 	unsigned groups_seen;
-	int64_t doubted_until; /* waits before this time have been made unknown */
+	size_t gap_count; /* of sx_kernel.gaps that have begun */
+	int64_t next_gap; /* when the next one begins */
+	bool knows_gaps,
+		needs_gaps; /* the latter ends a pass that met a loss without knowing them */
 	bool has_switches, expects_syscalls;
 	bool doubts_tids; /* events name threads otherwise than switches do, as in a container */
 };
@@ -182,9 +186,19 @@ SX_HANDLER(sx_on_syscall_exit);
 void sx_thread_forget(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t time);
 /* Nothing more is known about what the CPU does. */
 void sx_cpu_forget(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time);
+/* A switch went unrecorded, at any time between the CPU's last event and @time. */
+void sx_cpu_lose_track(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time);
 /* The first event after the start or a loss. */
 void sx_cpu_hear(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time);
+/* Forget what the gaps that begin up to @time put in doubt. */
+void sx_tracker_enter_gaps(struct sx_tracker *tracker, int64_t time);
 SX_HANDLER(sx_on_loss);
+
+/* gaps.c */
+/* When a stream begins whose earlier packets are missing, as in a snapshot; else INT64_MIN. */
+int64_t sx_stream_start(const struct sx_event *first);
+/* Fill sx_kernel.gaps. */
+struct sx_error *sx_tracker_find_gaps(struct sx_tracker *tracker, struct sx_trace *trace);
 
 /* hindsight.c */
 /* From @since to @now the thread was in that system call, or with 0 in none that is known. */
@@ -192,9 +206,10 @@ void sx_thread_amend_mode(struct sx_tracker *tracker, struct sx_tracked_thread *
 			  int64_t since, int64_t now, int32_t syscall);
 /* The CPU has been in a handler of that kind ever since it was first heard. */
 void sx_cpu_amend_context(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int state);
-/* Whenever the thread seemed to wait since that time, it may have run unseen. */
-void sx_thread_doubt_waits(struct sx_tracker *tracker, struct sx_tracked_thread *thread,
-			   int64_t since);
+/* The thread, which seemed to wait, has been running since some unknown time. */
+void sx_thread_doubt_wait(struct sx_tracker *tracker, struct sx_tracked_thread *thread);
+/* No event will tell whether a wake-up before the thread's switch out kept it from sleeping. */
+void sx_thread_doubt_sleep(struct sx_tracker *tracker, const struct sx_tracked_thread *thread);
 
 /* sched.c */
 SX_HANDLER(sx_on_switch);

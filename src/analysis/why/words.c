@@ -90,13 +90,14 @@ static void note_namesakes(const struct sx_explanation *explanation, struct sx_b
 
 static void note_losses(const struct sx_explanation *explanation, struct sx_buf *out)
 {
-	size_t count = 0;
+	static const char note[] = "The tracer lost events in this interval.";
 
-	sx_vec_each(gap, &explanation->kernel->gaps)
-		count += gap->begin <= explanation->end && gap->end >= explanation->begin;
-	if (count)
-		sx_buf_printf(out, "The tracer lost events in %zu place%s of this interval.%c",
-			      count, count > 1 ? "s" : "", '\0');
+	sx_vec_each(gap, &explanation->kernel->gaps) {
+		if (gap->begin <= explanation->end && gap->end >= explanation->begin) {
+			sx_buf_put(out, note, sizeof(note));
+			return;
+		}
+	}
 }
 
 static void note_lacks(const struct sx_kernel *kernel, struct sx_buf *out)
