@@ -140,6 +140,33 @@ struct sx_error *sx_serve_states(struct sx_request *request)
 	return NULL;
 }
 
+/* The rows that change in the range, or stay in a state in which something happens. */
+struct sx_error *sx_serve_active(struct sx_request *request)
+{
+	const struct sx_output *output = request->output;
+	struct sx_window window;
+
+	SX_TRY(sx_request_window(request, &window));
+	sx_reply(request->reply, SX_COMPLETED "[");
+	for (size_t id = 0; id < output->rows.count; id++) {
+		const struct sx_graph_row *row = graph_row(request, id);
+		struct sx_interval first;
+
+		if (!row)
+			continue;
+		SX_TRY(sx_history_at(row->history, row->attribute,
+				     SX_MAX(window.begin, row->history->begin), &first));
+
+		int style = sx_row_style(row, first.value);
+
+		if (first.end < SX_MIN(window.end - 1, row->history->end) ||
+		    (style >= 0 && !output->styles.items[row->first_style + style].is_faint))
+			sx_reply(request->reply, ",%zu", id);
+	}
+	sx_reply(request->reply, "]}");
+	return NULL;
+}
+
 /* A row shows all of its arrows or none, as some of them would mislead. */
 struct sx_error *sx_serve_arrows(struct sx_request *request)
 {

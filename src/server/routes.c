@@ -60,6 +60,7 @@ static const struct route {
 	{ "POST", OUTPUTS "/table/*/columns", sx_serve_columns },
 	{ "POST", OUTPUTS "/table/*/lines", sx_serve_lines },
 	/* What the protocol lacks. */
+	{ "POST", OUTPUTS "/timeGraph/*/active", sx_serve_active },
 	{ "POST", "experiments/*/status", sx_serve_status },
 	{ "POST", "experiments/*/report", sx_serve_report },
 	{ "POST", "experiments/*/why", sx_serve_why },

@@ -15,7 +15,8 @@ sx_handler sx_serve_traces, sx_serve_open_trace, sx_serve_experiments, sx_serve_
 /* experiment.c */
 sx_handler sx_serve_outputs, sx_serve_status;
 /* graph.c */
-sx_handler sx_serve_tree, sx_serve_styles, sx_serve_states, sx_serve_arrows, sx_serve_tooltip;
+sx_handler sx_serve_tree, sx_serve_styles, sx_serve_states, sx_serve_arrows, sx_serve_tooltip,
+	sx_serve_active;
 /* chart.c */
 sx_handler sx_serve_xy;
 /* marks.c */

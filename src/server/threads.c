@@ -28,8 +28,8 @@ static int style_of(const struct sx_graph_row *row, struct sx_state value)
 	return -1;
 }
 
-static struct sx_error *put_syscall(const struct sx_graph_row *row, const struct sx_interval *interval,
-				    struct sx_buf *out)
+static struct sx_error *put_syscall(const struct sx_graph_row *row,
+				    const struct sx_interval *interval, struct sx_buf *out)
 {
 	const struct sx_kernel_row *context = row->context;
 	struct sx_interval call;
@@ -83,8 +83,8 @@ static struct sx_error *describe_waker(const struct sx_kernel_row *context, int6
 	return NULL;
 }
 
-static struct sx_error *describe_number(const struct sx_graph_row *row, int32_t attribute, int64_t time,
-					const char *name, struct sx_buf *reply)
+static struct sx_error *describe_number(const struct sx_graph_row *row, int32_t attribute,
+					int64_t time, const char *name, struct sx_buf *reply)
 {
 	struct sx_interval found;
 
@@ -186,8 +186,11 @@ static int compare_members(const void *left, const void *right)
 {
 	const struct member *a = left, *b = right;
 
+	if ((a->family == KERNEL_FAMILY) != (b->family == KERNEL_FAMILY))
+		return a->family == KERNEL_FAMILY ? 1 : -1;
 	if (a->family != b->family)
-		return SX_CMP(b->family_run_time, a->family_run_time) ?: SX_CMP(a->family, b->family);
+		return SX_CMP(b->family_run_time, a->family_run_time) ?:
+									SX_CMP(a->family, b->family);
 	return SX_CMP(b->run_time, a->run_time) ?: SX_CMP(a->thread->tid, b->thread->tid);
 }
 

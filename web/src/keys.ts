@@ -5,7 +5,7 @@ import { pan, zoom } from "./gestures";
 import { neighbour, reveal, scrollRoom, scrollTo, scrollTop } from "./layout";
 import { pin } from "./names";
 import { rowByKey } from "./sections";
-import { askWhy, stepState, zoomToSelection } from "./selection";
+import { askWhy, goToThread, stepState, zoomToSelection } from "./selection";
 import { jump, state, update } from "./state";
 import { stepEvent } from "./table";
 
@@ -15,6 +15,8 @@ type Binding = [keys: string[], help: string, action: (direction: number) => unk
 const dialog = byId<HTMLDialogElement>("keys");
 const fit = (): void => jump({ view: "" });
 const switchArrows = (): void => update({ arrows: state.arrows ? "" : "on" });
+
+const switchActive = (): void => update({ active: state.active ? "" : "on", scroll: "" });
 
 function stepRow(direction: number): void {
   const row = neighbour(rowByKey(state.row), direction);
@@ -41,9 +43,11 @@ const BINDINGS: Binding[] = [
   [["PageUp", "PageDown"], "Scroll the rows", (way) => scrollTo(scrollTop() + way * scrollRoom())],
   [["k", "j"], "Previous, next event of the table", stepEvent],
   [["y"], "Why did this wait?", askWhy],
+  [["g"], "Go to the thread that runs in a CPU's state", goToThread],
   [["p"], "Pin the row", () => state.row && pin(state.row)],
   [["/"], "Find a thread", () => byId("search").focus()],
   [["e"], "Filter the events", focusFilter],
+  [["h"], "Hide or show the rows in which nothing happens", switchActive],
   [["r"], "Show or hide wake-up arrows", switchArrows],
   [["t"], "Light or dark", switchTheme],
   [
@@ -126,6 +130,7 @@ fill(
 );
 dialog.onclick = () => dialog.close();
 byId("help").onclick = () => dialog.showModal();
+byId("active").onclick = switchActive;
 byId("fit").onclick = fit;
 byId("theme").onclick = switchTheme;
 byId("arrows").onclick = switchArrows;

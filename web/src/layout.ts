@@ -77,7 +77,10 @@ function searchTest(): ((row: Row) => boolean) | undefined {
 export function arrange(): void {
   const path = explanation(),
     shown = sections.filter((section) => section.isShown);
-  const contents = shown.map(({ content }) => content.value ?? content.failure);
+  const contents = shown.flatMap((section) => [
+    section.content.value ?? section.content.failure,
+    section.activeRows(),
+  ]);
   const height = timeline.clientHeight;
   if (!isStale(state.flipped, state.search, state.pins, path, height, ...contents)) return;
 
@@ -92,7 +95,7 @@ export function arrange(): void {
   const passes = searchTest();
   for (const section of shown) {
     const rows = listRows(section, passes);
-    if (passes && !rows.length) continue;
+    if ((passes || section.activeRows()) && !rows.length) continue;
     add(scrolling, section, "heading");
     if (!rows.length) add(scrolling, section, "message");
     for (const row of rows)
@@ -136,7 +139,7 @@ export function reveal(row: Row): void {
     if (!row.section.isShown) flip(row.section.output.id);
     for (let above = row.parent; above; above = above.parent) if (!isOpen(above)) flip(above.key);
     arrange();
-    if (!laneOf(row)) update({ search: "" });
+    if (!laneOf(row)) update({ search: "", active: "" });
     arrange();
   }
   const lane = laneOf(row);

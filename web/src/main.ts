@@ -23,6 +23,7 @@ function render(): void {
     if (section.isShown || pinned.includes(section.output.id)) section.load();
   }
   press(byId("arrows"), Boolean(state.arrows));
+  press(byId("active"), Boolean(state.active));
   arrange();
   renderPlot();
   renderNames();

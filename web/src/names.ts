@@ -125,7 +125,9 @@ export function renderNames(): void {
       ? "No row has that name."
       : status.loading
         ? "Reading the trace…"
-        : "Choose a view above.";
+        : state.active
+          ? "Nothing happens here."
+          : "Choose a view above.";
     fill(byId("names"), advice("message", text, ""));
   }
 }

@@ -5,7 +5,8 @@ import { rangeText, selection, update, view } from "./state";
 import { between, clamp, count, Scale, seconds, span, unitOf } from "./time";
 
 const TICK_PIXELS = 100,
-  SECOND = 10n ** 9n;
+  SECOND = 10n ** 9n,
+  LONG_UPTIME = 100_000n * SECOND;
 const canvas = byId<HTMLCanvasElement>("ruler");
 
 const roundDown = (time: bigint, step: bigint): bigint => time - (((time % step) + step) % step);
@@ -28,9 +29,11 @@ export function renderRuler(): void {
     selected = selection(),
     { step, times } = ticks(scale);
   const [unit, name] = unitOf(step),
-    round = unit < SECOND ? unit * 1000n : SECOND;
+    round = unit < SECOND ? unit * 1000n : LONG_UPTIME;
   const base = roundDown(times[0], round);
-  byId("base").textContent = `${seconds(base, 10 - round.toString().length)} s +`;
+  byId("base").textContent = base
+    ? `${seconds(base, Math.max(0, 10 - round.toString().length))} s +`
+    : "";
   if (selected) band(context, scale, selected, theme.accent, height);
   for (const time of times) {
     const x = Math.floor(scale.x(time));

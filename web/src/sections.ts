@@ -14,7 +14,7 @@ import {
   type StyleValues,
   type Tree,
 } from "./protocol";
-import { ask, items, model, Query, state } from "./state";
+import { ask, items, model, Query, state, view } from "./state";
 import { Strip, toStyle, type Style } from "./strip";
 import type { Range } from "./time";
 
@@ -46,6 +46,7 @@ export class Section {
   readonly arrows = new Query<Arrow[]>();
   readonly marks = new Query<Annotation[]>();
   private readonly samples = new Query<void>();
+  private readonly active = new Query<Set<Row>>();
   private sampled: Row[] = [];
 
   constructor(public output: Output) {}
@@ -99,6 +100,20 @@ export class Section {
       (parent?.children ?? roots).push(row);
     }
     return { rows, roots, threads };
+  }
+
+  /** The rows in which something happens in the view, with those above them, if that is asked. */
+  activeRows(): Set<Row> | undefined {
+    const content = this.content.value,
+      question = over(view());
+    if (!state.active || !content || this.isChart) return undefined;
+    return this.active.want([question, this.output.version, this.content.isCurrent], async () => {
+      const rows = new Set<Row>();
+      for (const id of await model<number[]>(`timeGraph/${this.output.id}/active`, question)) {
+        for (let row = content.rows.get(id); row; row = row.parent) rows.add(row);
+      }
+      return rows;
+    });
   }
 
   /** Fetch what the rows on the screen show of `range`. */
@@ -207,7 +222,9 @@ export function isOpen(row: Row, flipped = items(state.flipped)): boolean {
 export function listRows(section: Section, passes?: (row: Row) => boolean): Row[] {
   const listed: Row[] = [],
     flipped = items(state.flipped);
+  const active = section.activeRows();
   const visit = (row: Row, isWanted: boolean): void => {
+    if (active && !active.has(row)) return;
     const place = listed.push(row);
     isWanted ||= passes?.(row) ?? true;
     if (!isWanted || isOpen(row, flipped)) for (const child of row.children) visit(child, isWanted);

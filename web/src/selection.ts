@@ -1,5 +1,6 @@
 // The selected range or state, and the bar that says what it is.
 import { byId, changes, el, fill } from "./dom";
+import { reveal } from "./layout";
 import type { Details } from "./protocol";
 import { rowByKey, stateAt, threadRow, titleOf, type Row } from "./sections";
 import {
@@ -62,6 +63,11 @@ function selectedThread(): number | undefined {
   return threadRow(rowByKey(state.row)?.tid ?? Number(selectedState()?.TID))?.tid;
 }
 
+export function goToThread(): void {
+  const row = threadRow(selectedThread() ?? -1);
+  if (row) reveal(row);
+}
+
 export function askWhy(): void {
   const tid = selectedThread(),
     range = selectedSpan();
@@ -74,6 +80,7 @@ export function renderSelection(): void {
     known = selectedState();
   zoomButton.disabled = !selectedSpan();
   whyButton.disabled = selectedThread() === undefined;
+  byId("go").hidden = whyButton.disabled || row?.tid !== undefined;
   if (!hasChanged(row, state.selection, known)) return;
   const call = known?.["System call"],
     waker = known?.["Woken by"];
@@ -90,4 +97,5 @@ export function renderSelection(): void {
 }
 
 zoomButton.onclick = zoomToSelection;
+byId("go").onclick = goToThread;
 whyButton.onclick = askWhy;

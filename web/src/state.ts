@@ -13,6 +13,7 @@ const DEFAULTS = {
   scroll: "",
   search: "",
   arrows: "on",
+  active: "", // only the rows in which something happens
   tab: "events",
   events: "",
   filter: "",

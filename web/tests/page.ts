@@ -191,6 +191,18 @@ test("search, folding, keys and themes", async (t) => {
   assert.equal(await screen.colourAt("shop 100", us(333)), "#14181e");
 });
 
+test("quiet rows can be hidden, and a CPU leads to its thread", async (t) => {
+  const screen = await Screen.open(t, HANDOFF);
+  await screen.clickAt("CPU 0", us(100));
+  await screen.press("g");
+  assert.equal(await screen.text(".name.selected"), "producer101");
+  await screen.clickAt(PRODUCER, us(600));
+  await screen.press("ArrowLeft", "f", "h");
+  assert.deepEqual(await screen.texts(".label"), ["All CPUs", "CPU 0", "shop100", "producer101"]);
+  await screen.press("0");
+  assert.equal(await screen.row(CONSUMER).count(), 1);
+});
+
 test("names and markers that hold HTML stay text", async (t) => {
   const screen = await Screen.open(t, HANDOFF);
   await screen.clickAt(INTRUDER, us(820));

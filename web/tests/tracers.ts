@@ -6,7 +6,7 @@ import { span } from "../src/time";
 import { Screen } from "./screen";
 import { setting } from "./viewer";
 
-const RUNNING = "#009e73";
+const COLOURS: Record<string, string> = { running: "#009e73", "system call": "#0072b2" };
 const recordings: [paths: string[], event: string][] = JSON.parse(setting("RECORDINGS"));
 
 /** The times of the events that `sextant print` gives. */
@@ -38,13 +38,15 @@ for (const [paths, event] of recordings) {
     assert.ok(span(await screen.range("view")) < span(whole));
     assert.ok(await screen.page.locator("#pinned .name").count());
 
-    await screen.press("Escape", "ArrowLeft");
-    for (let i = 0; i < 20 && !/running/.test(await screen.text("#selection")); i++) {
-      await screen.press("ArrowRight");
+    await screen.press("Escape", "ArrowRight", "ArrowRight");
+    let colour;
+    for (let i = 0; i < 20 && !colour; i++) {
+      await screen.press("ArrowLeft");
+      colour = COLOURS[/running|system call/.exec(await screen.text("#selection"))?.[0] ?? ""];
     }
     const name = await screen.page.locator(".name.selected .label").getAttribute("title");
     await screen.press("f", "Escape");
     const { start, end } = await screen.range("view");
-    assert.equal(await screen.colourAt(name ?? "", (start + end) / 2n), RUNNING);
+    assert.equal(await screen.colourAt(name ?? "", (start + end) / 2n), colour);
   });
 }
