@@ -105,11 +105,6 @@ static const struct event_rule {
 	{ "signal_", " generate ", { { "sig" }, { "errno" }, { "code" }, { "comm", COMM } } },
 };
 
-/* Before 2.7.1, LTTng gave wake-ups the kernel's priority. */
-static const struct event_rule old_wakeup = {
-	.fields = { { "comm" }, { "tid" }, { "prio", PRIORITY } }
-};
-
 /* LTTng counts from MAX_RT_PRIO, so the kernel's 120 is its 20. */
 static int64_t get_priority(const struct sx_event *event, const struct sx_field *field)
 {
@@ -209,21 +204,6 @@ static const struct event_rule *find_rule(struct view_name name)
 	return NULL;
 }
 
-static bool is_old_wakeup(const struct sx_class *cls)
-{
-	static const char *const parts[] = { "tracer_major", "tracer_minor", "tracer_patchlevel" };
-	uint64_t version = 0;
-
-	if (!sx_starts_with(cls->name, "sched_wak"))
-		return false;
-	for (size_t i = 0; i < SX_COUNT(parts); i++) {
-		const struct sx_setting *part = sx_source_setting(cls->source, parts[i]);
-
-		version = version * 1000 + (part ? part->number : 0);
-	}
-	return version && version < 2007001;
-}
-
 static struct sx_span get_name(const struct sx_event *event, const struct sx_field *field)
 {
 	const struct sx_task *task = view_task(field->cls->source->view_state,
@@ -271,8 +251,6 @@ struct sx_error *view_add_twin(struct view *view, struct sx_maker *maker, struct
 	const struct event_rule *rule = view->is_lttng ? NULL : find_rule(name);
 	struct sx_class *twin;
 
-	if (view->is_lttng && is_old_wakeup(native))
-		rule = &old_wakeup;
 	if (!rule && !*name.prefix && name.rest == native->name && !native->is_record)
 		return NULL;
 	sx_maker_start(maker, native);
