@@ -20,19 +20,18 @@ static bool put_and_close(FILE *file, const char *text)
 	return file && (fputs(text, file) >= 0) + !fclose(file) == 2;
 }
 
-/* The file appears only when it is whole. A pipe or a terminal is simply written to. */
+/* A file appears only when it is whole. A link, a pipe or a device is simply written to. */
 static struct sx_error *save(const char *path, const char *text, bool may_replace)
 {
 	struct stat status;
-	bool is_there = !stat(path, &status);
 	char partial[4200];
 
-	if (is_there && !S_ISREG(status.st_mode))
+	if (!may_replace && !stat(path, &status) && S_ISREG(status.st_mode))
+		return failure(SX_ERR_EXISTS, path, "it exists already; --force replaces it");
+	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
 		return put_and_close(fopen(path, "we"), text) ?
 			       NULL :
 			       failure(SX_ERR_SYSTEM, path, strerror(errno));
-	if (is_there && !may_replace)
-		return failure(SX_ERR_EXISTS, path, "it exists already; --force replaces it");
 	snprintf(partial, sizeof(partial), "%s.%d.partial", path, getpid());
 
 	FILE *file = fopen(partial, "wxe");

@@ -41,6 +41,10 @@ static struct sx_error *follow_pointer(struct value *value, struct sx_dtype poin
 {
 	struct sx_location *at = &value->at;
 
+	if (at->kind == SX_LOCATION_ADDRESS) {
+		at->kind = SX_LOCATION_STATIC;
+		return NULL;
+	}
 	if (at->kind == SX_LOCATION_VALUE && pointer.bit_offset != at->skipped_bits)
 		return sx_error_new(SX_ERR_MISSING, "it shares a register with other members");
 	at->offset += pointer.bit_offset / 8;

@@ -65,6 +65,8 @@ struct sx_error *sx_location_load(const struct sx_scopes *scopes, bool is_user,
 
 	if (location->kind == SX_LOCATION_VALUE)
 		return NULL;
+	if (location->kind == SX_LOCATION_ADDRESS)
+		return unreachable("it is optimised out, though what it points to is not");
 	if (location->kind == SX_LOCATION_MEMORY)
 		return set_value(location, "%s%s%" PRIu64 "(%s)", (int64_t)at < 0 ? "-" : "+",
 				 is_user ? "u" : "", (int64_t)at < 0 ? -at : at, location->base);
@@ -199,6 +201,8 @@ static struct sx_error *evaluate(struct expression e, const Dwarf_Op *ops, size_
 			out->kind = SX_LOCATION_MEMORY;
 		} else if (op->atom == DW_OP_stack_value && is_constant) {
 			SX_TRY(set_value(out, "\\%" PRId64, (int64_t)out->offset));
+		} else if (op->atom == DW_OP_stack_value && out->kind == SX_LOCATION_STATIC) {
+			out->kind = SX_LOCATION_ADDRESS;
 		} else if (op->atom == DW_OP_stack_value && !out->offset) {
 			out->kind = SX_LOCATION_VALUE;
 		} else if (op->atom == DW_OP_form_tls_address ||
@@ -332,7 +336,7 @@ struct sx_error *sx_location_find(struct sx_scopes *scopes, Dwarf_Die *variable,
 		return NULL;
 	}
 	SX_TRY(evaluate(e, ops + first, count - first, out));
-	if (out->kind == SX_LOCATION_VALUE)
+	if (out->kind == SX_LOCATION_VALUE || out->kind == SX_LOCATION_ADDRESS)
 		out->skipped_bits = skipped;
 	else
 		out->offset -= skipped / 8;

@@ -9,6 +9,7 @@ struct sx_location {
 		SX_LOCATION_VALUE, /* @base gives the value itself */
 		SX_LOCATION_MEMORY, /* it is at @base plus @offset */
 		SX_LOCATION_STATIC, /* it is at the linker's address @offset */
+		SX_LOCATION_ADDRESS, /* it is that address: a pointer that can only be followed */
 	} kind;
 	char base[512]; /* in the kernel's syntax, such as "%di" or "+8(%sp)" */
 	uint64_t offset;

@@ -59,9 +59,13 @@ void sx_scopes_find(struct sx_binary *binary, uint64_t address, struct sx_scopes
 	Dwarf *dwarf = sx_binary_dwarf(binary);
 
 	*out = (struct sx_scopes){ binary, address };
-	for (Dwarf_CU *unit = NULL; sx_next_unit(dwarf, &unit, &out->unit);)
-		if (dwarf_haspc(&out->unit, address) > 0 && descend(out, &out->unit, 0))
+	for (Dwarf_CU *unit = NULL; sx_next_unit(dwarf, &unit, &out->unit);) {
+		Dwarf_Die own; /* of a split unit, the skeleton, which has its addresses */
+
+		if (!dwarf_cu_info(unit, NULL, NULL, &own, NULL, NULL, NULL, NULL) &&
+		    dwarf_haspc(&own, address) > 0 && descend(out, &out->unit, 0))
 			return;
+	}
 }
 
 size_t sx_scopes_function(const struct sx_scopes *scopes)

@@ -13,7 +13,7 @@ struct search {
 	bool is_glob;
 	bool needs_variables;
 	bool is_known; /* DWARF has a function of that name */
-	bool is_inlined; /* in the unit being read, or one before it */
+	bool is_inlined;
 	Dwarf_Die unit;
 };
 
@@ -273,7 +273,8 @@ static struct sx_error *walk(struct search *search, Dwarf_Die *parent, int wante
 		if (tag == wanted && !dwarf_hasattr(child, DW_AT_declaration) &&
 		    is_wanted(search, child)) {
 			search->is_known = true;
-			search->is_inlined |= dwarf_hasattr(child, DW_AT_inline);
+			search->is_inlined |= !sx_die_entry(child, &(uint64_t){ 0 }) ||
+					      dwarf_hasattr(child, DW_AT_inline);
 			SX_TRY(add_function(search, child));
 		} else if (depth < SX_MAX_DWARF_DEPTH &&
 			   (tag == DW_TAG_namespace || (is_code && wanted != DW_TAG_subprogram))) {
@@ -300,24 +301,23 @@ static struct sx_error *search_units(struct search *search)
 {
 	const struct sx_spec *spec = search->spec;
 	Dwarf *dwarf = sx_binary_dwarf(search->binary);
-	/* Link-time optimisation and dwz put a function's original in a unit that has no code. */
-	bool is_shared = dwarf && dwarf_getalt(dwarf);
-	uint64_t entry;
 
 	for (Dwarf_CU *unit = NULL; sx_next_unit(dwarf, &unit, &search->unit);) {
-		if (!spec->function) {
-			if (!unit_has_file(&search->unit, spec->file))
-				continue;
+		if (spec->function) {
+			SX_TRY(walk(search, &search->unit, DW_TAG_subprogram, 0));
+		} else if (unit_has_file(&search->unit, spec->file)) {
 			search->is_known = true;
 			SX_TRY(add_line(search, spec->file, spec->line, NULL));
-			continue;
 		}
-		search->is_inlined = false;
-		SX_TRY(walk(search, &search->unit, DW_TAG_subprogram, 0));
-		is_shared |= search->is_inlined && !sx_die_entry(&search->unit, &entry);
-		if (search->is_inlined || is_shared)
-			SX_TRY(walk(search, &search->unit, DW_TAG_inlined_subroutine, 0));
 	}
+	/*
+	 * Link-time optimisation puts copies in other units than the original, and dwz moves the
+	 * original to another file.
+	 */
+	if (!search->is_inlined && !(spec->function && dwarf && dwarf_getalt(dwarf)))
+		return NULL;
+	for (Dwarf_CU *unit = NULL; sx_next_unit(dwarf, &unit, &search->unit);)
+		SX_TRY(walk(search, &search->unit, DW_TAG_inlined_subroutine, 0));
 	return NULL;
 }
 
@@ -345,6 +345,8 @@ static struct sx_error *explain_nothing(const struct search *search)
 		return sx_error_new(SX_ERR_MISSING, "%s has no debug information", path);
 	if (search->is_known && spec->has_line)
 		return sx_error_new(SX_ERR_MISSING, "no statement starts on that line");
+	if (search->is_known && !spec->is_return && !spec->offset)
+		return sx_error_new(SX_ERR_MISSING, "the function is optimised out");
 	if (search->is_known)
 		return sx_error_new(SX_ERR_MISSING, "the function has no code of its own, which "
 						    "%%return and an offset need: it is inlined");

@@ -164,6 +164,8 @@ static struct sx_error *parse_place(char *text, struct sx_spec *spec)
 
 	if (strchr(text, ';'))
 		return wrong("lines cannot be chosen by a ;PATTERN: give the line's number");
+	if (strstr(text, "::"))
+		return wrong("give a C++ function by its plain name or by its mangled one");
 	spec->is_return = cut_suffix(text, "%return");
 
 	char *file = split(text, "@");

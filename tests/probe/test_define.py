@@ -104,6 +104,17 @@ class Definitions(probing.Case):
     def test_a_line_that_only_calls_inlined_code(self):
         self.assertEqual(self.values(HERE / "corners-clang", "take_level:4 given"), ["given=%bp:s32"])
 
+    def test_other_ways_to_build(self):
+        for flags in ["-O0 -no-pie", "-O2 -flto", "-O2 -gsplit-dwarf", "-O1 -gz -shared -fPIC",
+                      "-O2 -gdwarf-4 -fdebug-types-section"]:
+            program = self.build("corners", HERE / "corners.c", *flags.split())
+            types = self.tmp / "types"
+            self.sextant("probe", program, "take_sample sample->mean sample->wide rounds",
+                         "--types-out", types, "--force")
+            self.assertEqual(re.findall(r" = (\w+(?: enum)?)", types.read_text()),
+                             ["double", "u64 enum", "u16"], flags)
+            self.assertEqual(len(self.values(program, "note level")), 2, flags)
+
     def test_other_architectures(self):
         source = self.write("f.c", "struct s { unsigned a : 3, b : 5; }; "
                             "int f(struct s *p, short n) { return p->b + n; }")
