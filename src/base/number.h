@@ -44,6 +44,27 @@ SX_INLINE char *sx_put_i64(char *at, int64_t value)
 	return sx_put_u64(at + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+/* All but the last eight digits of a number. A zeroed one is valid. */
+struct sx_leading {
+	uint64_t value;
+	size_t size;
+	char digits[SX_NUMBER_ROOM];
+};
+
+/* sx_put_i64() for a series of large numbers that are near each other, such as times. */
+SX_INLINE char *sx_put_near(char *at, int64_t value, struct sx_leading *leading)
+{
+	if (value < 100000000)
+		return sx_put_i64(at, value);
+	if (SX_UNLIKELY((uint64_t)value - leading->value >= 100000000 || !leading->size)) {
+		leading->value = value - value % 100000000;
+		leading->size = sx_put_u64(leading->digits, value / 100000000) - leading->digits;
+	}
+	memcpy(at, leading->digits, 16);
+	sx_store_digits(at + leading->size, sx_digits8(value - leading->value));
+	return at + leading->size + 8;
+}
+
 /* Hexadecimal digits with no prefix. */
 SX_INLINE char *sx_put_hex(char *at, uint64_t value, bool upper)
 {

@@ -22,6 +22,7 @@ struct writer {
 	struct sx_buf out, cell;
 	const struct row *row;
 	size_t path_width, time_width;
+	struct sx_leading time, number;
 };
 
 static void writer_fini(struct writer *writer)
@@ -107,20 +108,27 @@ static int compare_numbers(const void *a, const void *b)
 static void put_tsv(struct writer *writer, const struct sx_interval *interval)
 {
 	struct sx_span path = writer->row->path;
-	char *at = sx_buf_room(&writer->out, path.size + (size_t)3 * SX_NUMBER_ROOM);
+	char *at = sx_buf_room(&writer->out, path.size + (size_t)4 * SX_NUMBER_ROOM);
 
 	if (!at)
 		return;
 	at = mempcpy(at, path.data, path.size);
 	*at++ = '\t';
-	at = sx_put_i64(at, interval->start);
+	at = sx_put_near(at, interval->start, &writer->time);
 	*at++ = '\t';
-	at = sx_put_i64(at, interval->end);
+	at = sx_put_near(at, interval->end, &writer->time);
 	*at++ = '\t';
 	at = stpcpy(at, sx_state_type_name(interval->value.type));
 	*at++ = '\t';
+
+	bool is_whole =
+		interval->value.type == SX_STATE_INT || interval->value.type == SX_STATE_LONG;
+
+	if (is_whole)
+		at = sx_put_near(at, interval->value.integer, &writer->number);
 	writer->out.size = at - writer->out.data;
-	sx_state_append(&writer->out, interval->value);
+	if (!is_whole)
+		sx_state_append(&writer->out, interval->value);
 }
 
 /* Move the cell to the output, with two spaces after it. */
