@@ -6,17 +6,18 @@
 /* Past these, arrows would hide the states: columns for each arrow in a row, and in all rows. */
 enum { ROW_ARROW_COLUMNS = 20, ARROW_COLUMNS = 6 };
 
-static void put_entry(struct sx_request *request, const struct sx_graph_row *row)
+static void put_entry(struct sx_request *request, const struct sx_graph_row *row, bool is_compact)
 {
 	struct sx_buf *reply = request->reply;
 
 	sx_reply(reply, ",{'id':%d,'parentId':%d,'labels':[%s,%s]",
 		 (int)(row - request->output->rows.items), row->parent, row->name, row->detail);
 	sx_reply(reply, row->kind ? ",'hasData':true" : ",'hasData':false");
-	if (request->output->type == SX_OUTPUT_TIME_GRAPH)
+	if (request->output->type == SX_OUTPUT_TIME_GRAPH && !is_compact)
 		sx_reply(reply, ",'start':%jd,'end':%jd", request->experiment->begin,
 			 request->experiment->end);
-	else if (row->kind && (request->output->open_depth || row->parent < 0))
+	if (request->output->type == SX_OUTPUT_XY && row->kind &&
+	    (request->output->open_depth || row->parent < 0))
 		sx_reply(reply, ",'isDefault':true");
 	sx_reply(reply, ",'metadata':{");
 	if (row->tid >= 0)
@@ -29,6 +30,7 @@ static void put_entry(struct sx_request *request, const struct sx_graph_row *row
 struct sx_error *sx_serve_tree(struct sx_request *request)
 {
 	const struct sx_output *output = request->output;
+	bool is_compact = sx_request_flag(request, "compact");
 
 	if (output->failure) {
 		SX_AUTO(sx_buf_fini) struct sx_buf text = {};
@@ -45,7 +47,7 @@ struct sx_error *sx_serve_tree(struct sx_request *request)
 		 "'autoExpandLevel':%d,'entries':[",
 		 output->open_depth);
 	sx_vec_each(row, &output->rows)
-		put_entry(request, row);
+		put_entry(request, row, is_compact);
 	sx_reply(request->reply, "]}}");
 	return NULL;
 }

@@ -1,11 +1,12 @@
 /* An experiment's thread: it runs the analyses, and runs an XML file again when it is saved. */
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "analysis/xml/result.h"
 #include "base/workers.h"
 #include "server/experiment.h"
 
-enum { WATCH_MS = 100 };
+enum { WATCH_MS = 100, BACKGROUND_NICENESS = 5 };
 
 static void announce(struct sx_experiment *experiment)
 {
@@ -136,6 +137,8 @@ void *sx_experiment_load(void *experiment)
 	load(e, kernel_slot, NULL);
 	prepare_table(e);
 	load_changed_files(e);
+	/* What nobody has asked for yet must not slow the first picture. This is for one thread. */
+	setpriority(PRIO_PROCESS, gettid(), BACKGROUND_NICENESS);
 	load_shipped(e, e->slots.items + e->options->xml.count, kernel_slot);
 	e->is_loading = false;
 	announce(e);

@@ -1,5 +1,6 @@
 // Finding the trace to show, and keeping up with the server's news about it.
 import { applyTheme } from "./canvas";
+import { choice } from "./choice";
 import { byId, press } from "./dom";
 import "./gestures";
 import "./keys";
@@ -17,11 +18,15 @@ import { ask, items, onRender, redraw, restore, state, status, trace, update } f
 import { renderTooltip } from "./tooltip";
 import { renderWhy } from "./why";
 
-function render(): void {
+function loadSections(): void {
   const pinned = items(state.pins).map((key) => key.split("/")[0]);
   for (const section of sections) {
     if (section.isShown || pinned.includes(section.output.id)) section.load();
   }
+}
+
+function render(): void {
+  loadSections();
   press(byId("arrows"), Boolean(state.arrows));
   press(byId("active"), Boolean(state.active));
   arrange();
@@ -47,6 +52,8 @@ async function listen(): Promise<never> {
     if (news.revision !== status.revision) setOutputs(news.outputs);
     if (JSON.stringify(news) !== JSON.stringify(status)) redraw();
     Object.assign(status, news);
+    loadSections();
+    choice();
   }
 }
 

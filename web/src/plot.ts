@@ -1,20 +1,21 @@
 // The timeline's canvas: states and curves, with marks, arrows and the critical path over them.
 import { area, band, box, extent, prepare, theme, type Context } from "./canvas";
 import { isFiltered } from "./choice";
-import { byId } from "./dom";
+import { byId, changes } from "./dom";
 import { laneOf, pinnedHeight, visibleLanes, yOf, type Lane } from "./layout";
 import { losses } from "./losses";
 import { explanation, type Explanation } from "./path";
 import { ticks } from "./ruler";
 import { sections, threadRow, type Row, type Section } from "./sections";
 import { selection, state, view } from "./state";
-import { clamp, quantity, Scale } from "./time";
+import { clamp, quantity, Scale, type Range } from "./time";
 
 export const canvas = byId<HTMLCanvasElement>("plot");
 export const plotScale = (): Scale => new Scale(view(), canvas.clientWidth);
 
 /** Rows this near to the screen are fetched too, so that scrolling shows no blanks. */
 const MARGIN = 120;
+const hasChanged = changes();
 
 function paintCurve(context: Context, scale: Scale, row: Row, y: number, height: number): void {
   if (!row.curve) return;
@@ -124,21 +125,40 @@ function paintPath(context: Context, scale: Scale, { path }: Explanation): void 
   context.stroke(line);
 }
 
-export function renderPlot(): void {
-  const context = prepare(canvas),
-    scale = plotScale(),
-    height = canvas.clientHeight;
-  const near = visibleLanes(MARGIN),
-    shown = sections.filter((section) => section.isShown);
-  const columns = Math.max(1, canvas.width),
-    path = explanation(),
-    selected = selection();
+/** Ask for what the rows on and near the screen show, and give those rows. */
+function fetchRows(range: Range, columns: number): Row[] {
+  const near = new Set(
+    visibleLanes(MARGIN).flatMap(({ row }) => (row?.entry.hasData ? [row] : [])),
+  );
   for (const section of sections) {
-    const rows = near.flatMap(({ row }) =>
-      row?.section === section && row.entry.hasData ? [row] : [],
-    );
-    if (rows.length) section.sample([...new Set(rows)], scale.range, columns);
+    const rows = [...near].filter((row) => row.section === section);
+    if (rows.length) section.sample(rows, range, columns);
   }
+  return [...near];
+}
+
+export function renderPlot(): void {
+  const scale = plotScale(),
+    height = canvas.clientHeight;
+  const columns = Math.max(1, Math.round(scale.width * devicePixelRatio));
+  const shown = sections.filter((section) => section.isShown),
+    rows = fetchRows(scale.range, columns);
+  const path = explanation(),
+    selected = selection(),
+    lost = losses.inView(columns);
+  const isStale = hasChanged(
+    JSON.stringify([state, theme, columns, height]),
+    path,
+    ...lost,
+    ...visibleLanes(),
+    ...rows.map((row) => row.sampledFor),
+    ...shown.flatMap(({ arrows, marks }) =>
+      [arrows.value, marks.value].map((list) => (list?.length ? list : 0)),
+    ),
+  );
+  if (!isStale) return;
+
+  const context = prepare(canvas);
   for (const isPinned of [false, true]) {
     const bottom = isPinned ? pinnedHeight() : height;
     box(context, theme.back, 1, 0, 0, scale.width + 1, bottom);
@@ -155,6 +175,5 @@ export function renderPlot(): void {
   if (selected) band(context, scale, selected, theme.accent, height);
   if (path) paintPath(context, scale, path);
   else if (state.arrows) for (const section of shown) paintArrows(context, scale, section);
-  for (const loss of losses.inView(columns))
-    band(context, scale, extent(loss), theme.alarm, height);
+  for (const loss of lost) band(context, scale, extent(loss), theme.alarm, height);
 }

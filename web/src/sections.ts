@@ -66,11 +66,10 @@ export class Section {
   load(): void {
     this.content.want(this.output.version, async () => {
       const { id } = this.output;
-      const tree = await model<Tree>(`${this.isChart ? "XY" : "timeGraph"}/${id}/tree`, {});
-      const { styles } = await model<{ styles: Record<string, { values: StyleValues }> }>(
-        `${id}/style`,
-        {},
-      );
+      const [tree, { styles }] = await Promise.all([
+        model<Tree>(`${this.isChart ? "XY" : "timeGraph"}/${id}/tree`, { compact: true }),
+        model<{ styles: Record<string, { values: StyleValues }> }>(`${id}/style`, {}),
+      ]);
       return {
         ...this.link(tree.entries),
         styles: Object.values(styles).map(({ values }) => toStyle(values)),
