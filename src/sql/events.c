@@ -20,9 +20,17 @@ static void request_fini(struct request *r)
 	sx_map_fini(&r->wanted);
 }
 
-static bool wants(const struct sx_class *cls, void *wanted)
+static bool is_wanted(const struct request *r, const struct sx_class *cls)
 {
-	return sx_map_find(wanted, cls->index);
+	return sx_map_find(&r->wanted, cls->index);
+}
+
+/* What a state dump holds depends on which of its classes a pass takes, so it takes them all. */
+static bool wants(const struct sx_class *cls, void *context)
+{
+	const struct request *r = context;
+
+	return is_wanted(r, cls) || (cls->is_dump && !r->query.no_state_dump);
 }
 
 static bool is_among(struct sx_ids ids, int32_t id)
@@ -46,7 +54,7 @@ static struct sx_error *pin_dump(struct request *r, const struct sx_sql_table *t
 	sx_vec_each(cls, &table->classes) {
 		const struct sx_source *source = (*cls)->source;
 
-		if (!(*cls)->is_dump || !wants(*cls, &r->wanted) || !source->streams.count)
+		if (!(*cls)->is_dump || !is_wanted(r, *cls) || !source->streams.count)
 			continue;
 		SX_TRY(sx_trace_range(r->sql->trace, &first, &last));
 		if (options->begin <= SX_MAX(source->begin, r->sql->options.begin))
@@ -67,7 +75,7 @@ static struct sx_error *request_init(struct request *r, struct sx_sql_table *tab
 {
 	struct sx_iter_options *options = &r->query.options;
 
-	*r = (struct request){ table->sql, { table->sql->options, wants, &r->wanted } };
+	*r = (struct request){ table->sql, { table->sql->options, wants, r } };
 	sx_vec_each(cls, &table->classes)
 		if (sx_sql_bounds_take_name(bounds, (*cls)->name))
 			SX_NEED(sx_map_insert(&r->wanted, (*cls)->index));
@@ -81,14 +89,16 @@ static struct sx_error *request_init(struct request *r, struct sx_sql_table *tab
 	return NULL;
 }
 
-static bool is_selected(const struct sx_sql *sql, const struct sx_event *event)
+static bool is_selected(const struct request *r, const struct sx_event *event)
 {
-	if (SX_LIKELY(!sql->tests_events))
+	if (SX_UNLIKELY(event->cls->is_dump) && !is_wanted(r, event->cls))
+		return false;
+	if (SX_LIKELY(!r->sql->tests_events))
 		return true;
 
 	struct sx_event copy = *event;
 
-	return sx_selection_apply(sql->selection, &copy, 1);
+	return sx_selection_apply(r->sql->selection, &copy, 1);
 }
 
 struct sx_error *sx_sql_events_open(struct sx_sql_table *table, const struct sx_sql_bounds *bounds,
@@ -105,7 +115,7 @@ struct sx_error *sx_sql_events_next(void *scan, const void **out)
 	struct request *r = scan;
 
 	while ((*out = sx_iter_next(r->iter)))
-		if (is_selected(r->sql, *out))
+		if (is_selected(r, *out))
 			return NULL;
 
 	const struct sx_error *error = sx_iter_error(r->iter);
@@ -128,7 +138,7 @@ static struct sx_error *gather_feed(void *context, struct sx_feed *feed, unsigne
 	do {
 		SX_TRY(sx_feed_fill(feed, &batch));
 		sx_vec_each(event, &batch.events)
-			if (is_selected(r->sql, event))
+			if (is_selected(r, event))
 				SX_TRY(sx_sql_gather_add(r->gather, part, event->ts, event));
 	} while (batch.events.count);
 	return NULL;

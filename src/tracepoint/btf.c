@@ -1,5 +1,7 @@
 #include "tracepoint/btf.h"
 
+#include <gelf.h>
+
 #include "base/number.h"
 #include "base/workers.h"
 #include "tracepoint/printf.h"
@@ -81,15 +83,42 @@ static bool read_header(struct sx_span bytes, struct sx_cursor *types, struct sx
 	       strings->size && !strings->data[strings->size - 1];
 }
 
-struct sx_error *sx_btf_check(struct sx_span bytes)
+/* The section .BTF of an ELF file, or else all of @file. */
+static struct sx_span find_section(struct sx_span file)
+{
+	Elf *elf = elf_version(EV_CURRENT) ? elf_memory((char *)file.data, file.size) : NULL;
+	struct sx_span found = file;
+	size_t names = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (!gelf_getshdr(section, &header) ||
+		    strcmp(elf_strptr(elf, names, header.sh_name) ?: "", ".BTF") != 0)
+			continue;
+		found = sx_span_from(file, SX_MIN(header.sh_offset, file.size));
+		found.size = SX_MIN(found.size, header.sh_size);
+	}
+	elf_end(elf);
+	return found;
+}
+
+struct sx_error *sx_btf_extract(struct sx_span *bytes)
 {
 	struct sx_cursor types;
 	struct sx_span strings;
 
-	if (read_header(bytes, &types, &strings))
+	*bytes = find_section(*bytes);
+
+	bool is_btf = read_header(*bytes, &types, &strings);
+
+	/* A module's strings go on from the kernel's, so they lack the empty one at the start. */
+	if (is_btf && !*strings.data)
 		return NULL;
-	return sx_error_advise(sx_error_new(SX_ERR_FORMAT, "not BTF, or cut short"),
-			       "give a copy of /sys/kernel/btf/vmlinux from the traced machine");
+	return sx_error_advise(
+		sx_error_new(SX_ERR_FORMAT, is_btf ? "a module's BTF, which is of no use alone" :
+						     "not BTF, or cut short"),
+		"give vmlinux, or a copy of /sys/kernel/btf/vmlinux, from the traced machine");
 }
 
 /* Types are read up to one of an unknown kind, whose size is unknown too. */

@@ -5,8 +5,8 @@
 
 struct sx_btf;
 
-/* Whether @bytes start as raw BTF does. */
-struct sx_error *sx_btf_check(struct sx_span bytes);
+/* Narrow a user's file, raw BTF or ELF, to the kernel's BTF. */
+struct sx_error *sx_btf_extract(struct sx_span *bytes);
 void sx_btf_close(struct sx_btf *btf);
 /* The value of an enumerator that the text @user names. The caller holds the set's lock. */
 bool sx_btf_enumerator(struct sx_tracepoints *set, struct sx_span name, struct sx_span user,

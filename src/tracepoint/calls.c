@@ -31,8 +31,8 @@ static const struct sx_expr *is_constant(struct call c)
 /* A number of @detail bytes, as the unsigned long or u64 that a helper takes. */
 static const struct sx_expr *as_unsigned(struct call c, const struct sx_expr *e)
 {
-	return sx_build_cast(c.b,
-			     (struct sx_ctype){ c.detail ? c.detail : c.b->format->long_bytes }, e);
+	return sx_build_cast(
+		c.b, (struct sx_scalar){ c.detail ? c.detail : c.b->format->long_bytes }, e);
 }
 
 static const struct sx_expr *swap(struct call c)
@@ -105,6 +105,25 @@ static const struct sx_expr *print(struct call c)
 	if (c.p->printed)
 		return sx_build_fail(c.b, "a statement expression prints more than once");
 	return c.p->printed = sx_build_printf(c.b, c.count - 1, c.args + 1);
+}
+
+static const struct sx_expr *format_text(struct call c)
+{
+	return sx_build_printf(c.b, c.count, c.args);
+}
+
+/* From bytes and their count. */
+static const struct sx_expr *load_big(struct call c)
+{
+	const struct sx_expr *value = sx_build_constant(c.b, 0, 64, false);
+
+	for (int i = 0; c.args[1]->op == SX_OP_CONSTANT && i < SX_MIN(c.args[1]->value, 8); i++)
+		value = sx_build_binary(
+			c.b, SX_OP_OR,
+			sx_build_binary(c.b, SX_OP_SHIFT_LEFT, value, sx_build_int(c.b, 8)),
+			sx_build_cast(c.b, (struct sx_scalar){ 1 },
+				      sx_build_index(c.b, c.args[0], sx_build_int(c.b, i))));
+	return value;
 }
 
 /* Read { VALUE, "NAME" } pairs, up to one that has no name. */
@@ -200,6 +219,9 @@ static const struct helper {
 	{ "le64_to_cpup", load_little, 1, 8 },
 	{ "ilog2_u32", log2_of, 1, 4 },
 	{ "ilog2_u64", log2_of, 1, 8 },
+	/* For the bodies in functions.c. */
+	{ "printf", format_text, 1 },
+	{ "big_endian", load_big, 2 },
 };
 
 static const struct helper *find_helper(struct sx_span name)
@@ -221,10 +243,11 @@ const struct sx_expr *sx_parse_call(struct sx_parser *p, struct sx_span name)
 	const struct sx_expr *list = sx_parse_list(p, ")");
 
 	if (!helper)
-		return sx_build(&p->b,
-				(struct sx_expr){ SX_OP_CALL, .bits = 64, .is_unknown = true,
-						  .text = name },
-				list->count, list->args);
+		return sx_parse_function(p, name, list) ?:
+							  sx_build(&p->b,
+								   (struct sx_expr){ SX_OP_CALL, .bits = 64,
+										     .is_unknown = true, .text = name },
+								   list->count, list->args);
 	if (list->count < helper->least_arguments)
 		return sx_build_fail(&p->b, "a helper lacks an argument");
 	return helper->build((struct call){ p, &p->b, list->args, list->count, helper->detail });

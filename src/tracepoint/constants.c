@@ -39,10 +39,11 @@ static const struct {
 	{ "VM_FAULT_", "OOM=1 SIGBUS=2 MAJOR=4 WRITE=8 HWPOISON=0x10 HWPOISON_LARGE=0x20 "
 		       "SIGSEGV=0x40 NOPAGE=0x100 LOCKED=0x200 RETRY=0x400 FALLBACK=0x800 "
 		       "DONE_COW=0x1000 NEEDDSYNC=0x2000 COMPLETED=0x4000" },
-	{ "FAULT_FLAG_",
-	  "WRITE=1 MKWRITE=2 ALLOW_RETRY=4 RETRY_NOWAIT=8 KILLABLE=0x10 TRIED=0x20 "
-	  "USER=0x40 REMOTE=0x80 INSTRUCTION=0x100 INTERRUPTIBLE=0x200",
-	  SX_KERNEL(5, 7), SX_KERNEL(7, 3) },
+	{ "FAULT_FLAG_", "WRITE=1 MKWRITE=2 ALLOW_RETRY=4 RETRY_NOWAIT=8 KILLABLE=0x10 TRIED=0x20 "
+			 "USER=0x40 REMOTE=0x80 INSTRUCTION=0x100 INTERRUPTIBLE=0x200" },
+	{ "VMSCAN_THROTTLE_", "WRITEBACK ISOLATED NOPROGRESS CONGESTED" },
+	{ "DEV_PM_QOS_", "RESUME_LATENCY=1" },
+	{ "NVME_AER_", "ERROR SMART NOTICE CSS=6 VS" },
 	{ "I_",
 	  "NEW=1 SYNC=2 LRU_ISOLATING=4 DIRTY_SYNC=0x10 DIRTY_DATASYNC=0x20 DIRTY_PAGES=0x40 "
 	  "WILL_FREE=0x80 FREEING=0x100 CLEAR=0x200 REFERENCED=0x400 LINKABLE=0x800 "
@@ -101,6 +102,30 @@ static bool find_known(struct sx_span name, unsigned kernel, int64_t *out)
 	return false;
 }
 
+/* The tick rate is a macro, so it is a number where one of the set's formats divides by it. */
+static bool find_tick_rate(const struct sx_tracepoints *set, int64_t *out)
+{
+	static const char before[] = "(jiffies - REC->dirtied_when) / ";
+
+	sx_vec_each(at, &set->formats) {
+		struct sx_span text = (*at)->body;
+		const uint8_t *found =
+			sx_span_is((*at)->name, "writeback_single_inode") ?
+				memmem(text.data, text.size, before, strlen(before)) :
+				NULL;
+		uint64_t rate;
+
+		if (!found)
+			continue;
+		text = sx_span_from(text, found - text.data + strlen(before));
+		if (!sx_take_number(&text, 10, &rate) || !rate || rate > 10000)
+			return false;
+		*out = rate;
+		return true;
+	}
+	return false;
+}
+
 bool sx_format_constant(const struct sx_format *format, struct sx_span name, int64_t *out)
 {
 	struct sx_tracepoints *set = format->set;
@@ -108,6 +133,8 @@ bool sx_format_constant(const struct sx_format *format, struct sx_span name, int
 
 	if (id >= 0)
 		*out = set->defined_values.items[id];
+	else if (sx_span_is(name, "HZ"))
+		return find_tick_rate(set, out);
 	return id >= 0 || sx_btf_enumerator(set, name, format->print_fmt, out) ||
 	       find_known(name, sx_source_kernel(set->source), out);
 }

@@ -91,7 +91,7 @@ const struct sx_expr *sx_build_field(struct sx_builder *b, const struct sx_membe
 				 .item = member->ctype, .reads_more = true, .member = member };
 
 	if (type->kind == SX_INT && as_bytes)
-		model.item = (struct sx_ctype){ member->size, type->is_signed };
+		model.item = (struct sx_scalar){ member->size, type->is_signed };
 	else if (type->kind == SX_INT)
 		model = (struct sx_expr){ SX_OP_FIELD,	   SX_SORT_NUMBER,	type->bits,
 					  type->is_signed, member->ctype.stars, member->ctype,
@@ -110,7 +110,7 @@ static const struct sx_expr *convert(struct sx_builder *b, unsigned bits, bool i
 			SX_ARGS(e));
 }
 
-const struct sx_expr *sx_build_cast(struct sx_builder *b, struct sx_ctype type,
+const struct sx_expr *sx_build_cast(struct sx_builder *b, struct sx_scalar type,
 				    const struct sx_expr *e)
 {
 	if (e->sort == SX_SORT_TEXT || e->op == SX_OP_LIST || e->op == SX_OP_CALL)
@@ -120,7 +120,7 @@ const struct sx_expr *sx_build_cast(struct sx_builder *b, struct sx_ctype type,
 		struct sx_expr model = { SX_OP_CAST, e->sort, 8 * bytes, false, true, type };
 
 		if (type.stars > 1)
-			model.item = (struct sx_ctype){ bytes };
+			model.item = (struct sx_scalar){ bytes };
 		return sx_build(b, model, SX_ARGS(e));
 	}
 	if (type.is_bool)

@@ -61,7 +61,7 @@ struct sx_expr {
 	uint8_t bits;
 	bool is_signed;
 	bool is_pointer;
-	struct sx_ctype item; /* what a pointer or bytes point to */
+	struct sx_scalar item; /* what a pointer or bytes point to */
 	bool is_unknown; /* it, or a part of it, has no value that a trace holds */
 	bool reads_more; /* than the value of @member */
 	uint16_t depth;
@@ -111,7 +111,7 @@ const struct sx_expr *sx_build_unknown(struct sx_builder *b, struct sx_span name
 /* With @as_bytes, a number field gives its address. */
 const struct sx_expr *sx_build_field(struct sx_builder *b, const struct sx_member_layout *member,
 				     bool as_bytes);
-const struct sx_expr *sx_build_cast(struct sx_builder *b, struct sx_ctype type,
+const struct sx_expr *sx_build_cast(struct sx_builder *b, struct sx_scalar type,
 				    const struct sx_expr *e);
 const struct sx_expr *sx_build_binary(struct sx_builder *b, enum sx_op op, const struct sx_expr *x,
 				      const struct sx_expr *y);

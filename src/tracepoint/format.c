@@ -90,7 +90,7 @@ static struct sx_span get_strings(const struct sx_event *event, const struct sx_
 	return (struct sx_span){ packed, size };
 }
 
-static struct sx_type integer_type(const struct sx_format *format, struct sx_ctype ctype)
+static struct sx_type integer_type(const struct sx_format *format, struct sx_scalar ctype)
 {
 	struct sx_type type = sx_type_int(8 * ctype.bytes, ctype.is_signed && !ctype.stars,
 					  ctype.stars ? SX_SHOW_POINTER : SX_SHOW_DECIMAL);
@@ -100,7 +100,7 @@ static struct sx_type integer_type(const struct sx_format *format, struct sx_cty
 }
 
 static unsigned element_bytes(const struct sx_format *format, const struct declaration *d,
-			      struct sx_ctype ctype)
+			      struct sx_scalar ctype)
 {
 	unsigned bytes = ctype.stars ? format->long_bytes : ctype.bytes;
 
@@ -157,7 +157,7 @@ static struct sx_error *describe(struct sx_format *format, const struct declarat
 
 	field->name = SX_NEED(sx_arena_copy(&format->set->arena, d->name.data, d->name.size));
 	field->scope = SX_SCOPE_PAYLOAD;
-	member->ctype = sx_ctype_parse(d->type, format->long_bytes);
+	member->ctype = sx_scalar_parse(d->type, format->long_bytes);
 	member->offset = d->offset;
 	member->size = d->size;
 	if (d->is_array || d->load != SX_LOAD_FIXED || !is_integer_size(d->size)) {
@@ -168,8 +168,8 @@ static struct sx_error *describe(struct sx_format *format, const struct declarat
 		d->has_sign ? d->is_signed : member->ctype.is_signed && member->ctype.bytes;
 	if (!member->ctype.stars)
 		member->ctype.bytes = d->size;
-	field->type = integer_type(format, (struct sx_ctype){ d->size, member->ctype.is_signed,
-							      .stars = member->ctype.stars });
+	field->type = integer_type(format, (struct sx_scalar){ d->size, member->ctype.is_signed,
+							       .stars = member->ctype.stars });
 	field->access = sx_access_int(d->offset, d->size, field->type.is_signed, format->set->swap);
 	return NULL;
 }

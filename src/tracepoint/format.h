@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memo.h"
-#include "tracepoint/ctypes.h"
+#include "tracepoint/scalar.h"
 #include "tracepoint/tracepoints.h"
 
 enum { SX_MAX_FORMAT_FIELDS = 1024, SX_MAX_RECORD = 1 << 20 };
@@ -10,7 +10,7 @@ enum { SX_MAX_FORMAT_FIELDS = 1024, SX_MAX_RECORD = 1 << 20 };
 /* A field as the format file declares it. */
 struct sx_member_layout {
 	struct sx_field field; /* of no class */
-	struct sx_ctype ctype; /* of the field, or of its elements */
+	struct sx_scalar ctype; /* of the field, or of its elements */
 	uint32_t offset, size;
 };
 

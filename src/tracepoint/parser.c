@@ -163,7 +163,7 @@ static bool is_declared_name(struct sx_lexer at)
 	return at.kind == SX_TOKEN_MARK && strchr("=;[,", *at.token.data);
 }
 
-struct sx_ctype sx_parse_type(struct sx_parser *p, bool is_declaration)
+struct sx_scalar sx_parse_type(struct sx_parser *p, bool is_declaration)
 {
 	const uint8_t *begin = p->at.token.data;
 	bool is_opaque = false;
@@ -180,9 +180,9 @@ struct sx_ctype sx_parse_type(struct sx_parser *p, bool is_declaration)
 		}
 	}
 	if (is_opaque)
-		return (struct sx_ctype){};
-	return sx_ctype_parse((struct sx_span){ begin, p->at.token.data - begin },
-			      p->b.format->long_bytes);
+		return (struct sx_scalar){};
+	return sx_scalar_parse((struct sx_span){ begin, p->at.token.data - begin },
+			       p->b.format->long_bytes);
 }
 
 /* Typedefs are not all known, so "(name *)" and "(name) operand" count too. */
@@ -196,7 +196,7 @@ static bool starts_cast(struct sx_parser *p)
 	if (at.kind != SX_TOKEN_WORD || sx_span_is(at.token, "REC") ||
 	    sx_find_variable(p, at.token))
 		return false;
-	if (sx_ctype_starts_with(at.token))
+	if (sx_scalar_starts_with(at.token))
 		return true;
 	sx_lex(&at);
 
@@ -219,7 +219,7 @@ static const struct sx_expr *parse_sizeof(struct sx_parser *p)
 		sx_expect(p, "(");
 
 		struct sx_lexer after = p->at;
-		struct sx_ctype type = sx_parse_type(p, false);
+		struct sx_scalar type = sx_parse_type(p, false);
 
 		sx_expect(p, ")");
 		sx_lex(&after);
@@ -269,7 +269,7 @@ static const struct sx_expr *parse_prefixed(struct sx_parser *p)
 		return parse_postfix(p);
 	sx_expect(p, "(");
 
-	struct sx_ctype type = sx_parse_type(p, false);
+	struct sx_scalar type = sx_parse_type(p, false);
 
 	sx_expect(p, ")");
 	return sx_build_cast(b, type, parse_unary(p));

@@ -22,7 +22,7 @@ struct sx_lexer {
 /* A variable of a statement expression stands for the expression last assigned to it. */
 struct sx_variable {
 	struct sx_span name;
-	struct sx_ctype type;
+	struct sx_scalar type;
 	const struct sx_expr *value;
 };
 
@@ -65,11 +65,14 @@ const struct sx_expr *sx_parse_expression(struct sx_parser *p);
 /* Expressions between commas, up to and with @close, as a list. */
 const struct sx_expr *sx_parse_list(struct sx_parser *p, const char *close);
 /* Words and stars; with @is_declaration, up to the name that is declared. */
-struct sx_ctype sx_parse_type(struct sx_parser *p, bool is_declaration);
+struct sx_scalar sx_parse_type(struct sx_parser *p, bool is_declaration);
 /* What follows "({". */
 const struct sx_expr *sx_parse_statements(struct sx_parser *p);
 /* What follows "@name(". */
 const struct sx_expr *sx_parse_call(struct sx_parser *p, struct sx_span name);
+/* The result of a function of the kernel for a list of @arguments; NULL if it is not known. */
+const struct sx_expr *sx_parse_function(struct sx_parser *p, struct sx_span name,
+					const struct sx_expr *arguments);
 struct sx_variable *sx_find_variable(struct sx_parser *p, struct sx_span name);
 
 /* A whole print fmt, as an SX_OP_PRINTF; or NULL, with the reason in *@problem. */

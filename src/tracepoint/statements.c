@@ -85,7 +85,7 @@ static void parse_label(struct sx_parser *p, struct flow *flow, bool is_default)
 
 static void parse_declaration(struct sx_parser *p)
 {
-	struct sx_ctype type = sx_parse_type(p, true);
+	struct sx_scalar type = sx_parse_type(p, true);
 
 	do {
 		struct sx_variable variable = { p->at.token, type, p->b.unknown };
@@ -108,7 +108,7 @@ static bool starts_declaration(const struct sx_parser *p)
 
 	sx_lex(&next);
 	return p->at.kind == SX_TOKEN_WORD &&
-	       (sx_ctype_starts_with(p->at.token) || next.kind == SX_TOKEN_WORD);
+	       (sx_scalar_starts_with(p->at.token) || next.kind == SX_TOKEN_WORD);
 }
 
 static void parse_simple(struct sx_parser *p, struct flow *flow)

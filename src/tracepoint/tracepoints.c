@@ -31,7 +31,7 @@ struct sx_error *sx_tracepoints_open(struct sx_source *source,
 	}
 	if (options->btf) {
 		SX_TRY(sx_tracepoints_load(set, options->btf, false, &bytes));
-		SX_TRY(sx_error_wrap(sx_btf_check(bytes), "%s", options->btf));
+		SX_TRY(sx_error_wrap(sx_btf_extract(&bytes), "%s", options->btf));
 		SX_TRY(sx_tracepoints_add_btf(set, bytes));
 	}
 	return NULL;

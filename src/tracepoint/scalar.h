@@ -3,7 +3,7 @@
 
 #include "base/base.h"
 
-struct sx_ctype {
+struct sx_scalar {
 	uint8_t bytes; /* 0: not known */
 	bool is_signed, is_bool;
 	bool is_char; /* plain char, whose arrays are text */
@@ -12,6 +12,6 @@ struct sx_ctype {
 };
 
 /* What a type name such as "const unsigned long" or "u32 *" stands for. */
-struct sx_ctype sx_ctype_parse(struct sx_span name, unsigned long_bytes);
+struct sx_scalar sx_scalar_parse(struct sx_span name, unsigned long_bytes);
 /* Whether @word can only be the start of a type name. */
-bool sx_ctype_starts_with(struct sx_span word);
+bool sx_scalar_starts_with(struct sx_span word);

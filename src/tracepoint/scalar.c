@@ -1,4 +1,4 @@
-#include "tracepoint/ctypes.h"
+#include "tracepoint/scalar.h"
 
 #include "tracepoint/scan.h"
 
@@ -45,7 +45,7 @@ static int find_typedef(struct sx_span word)
 	return -1;
 }
 
-bool sx_ctype_starts_with(struct sx_span word)
+bool sx_scalar_starts_with(struct sx_span word)
 {
 	return is_among(
 		       " unsigned signed int long short char bool _Bool void const volatile static "
@@ -55,7 +55,7 @@ bool sx_ctype_starts_with(struct sx_span word)
 	       (word.size > 2 && !memcmp(word.data + word.size - 2, "_t", 2));
 }
 
-static void apply_word(struct sx_ctype *type, struct sx_span word, bool *has_sign)
+static void apply_word(struct sx_scalar *type, struct sx_span word, bool *has_sign)
 {
 	int row;
 
@@ -73,16 +73,16 @@ static void apply_word(struct sx_ctype *type, struct sx_span word, bool *has_sig
 		type->bytes = 1;
 		type->is_char = true;
 	} else if (sx_span_is(word, "bool") || sx_span_is(word, "_Bool")) {
-		*type = (struct sx_ctype){ 1, .is_bool = true };
+		*type = (struct sx_scalar){ 1, .is_bool = true };
 	} else if ((row = find_typedef(word)) >= 0) {
-		*type = (struct sx_ctype){ typedefs[row].bytes, typedefs[row].is_signed,
-					   .is_long = typedefs[row].bytes == LONG };
+		*type = (struct sx_scalar){ typedefs[row].bytes, typedefs[row].is_signed,
+					    .is_long = typedefs[row].bytes == LONG };
 	}
 }
 
-struct sx_ctype sx_ctype_parse(struct sx_span name, unsigned long_bytes)
+struct sx_scalar sx_scalar_parse(struct sx_span name, unsigned long_bytes)
 {
-	struct sx_ctype type = { .is_signed = true };
+	struct sx_scalar type = { .is_signed = true };
 	bool has_sign = false;
 
 	while (name.size) {
