@@ -58,7 +58,10 @@ class Designer:
             return rng.choice([Text, Blob][:self.version])(length)
         if pick < 0.85 or self.is_flat:
             return Array(self.integer() if self.is_flat else self.field(depth + 1, lengths), length)
-        return self.struct(depth + 1, [key if key.origin else Key(key.name, key.up + 1) for key in lengths])
+        # babeltrace2 2.1 miscounts the steps out of a structure in an array or a variant.
+        reaches_out = not self.for_peer or self.version == 1 or depth == 0
+        return self.struct(depth + 1, [key if key.origin else Key(key.name, key.up + 1)
+                                       for key in lengths if key.origin or reaches_out])
 
     def choice(self, members, depth, lengths):
         rng, name = self.rng, next(self.names)

@@ -207,6 +207,17 @@ static void forget_runs(struct group *group)
 	sx_vec_fini(&group->runs);
 }
 
+/* If a packet overlaps the last or ends before it begins, only events show if time steps back. */
+static bool has_odd_times(const struct ctf_cursor *c)
+{
+	const struct ctf_unpacker *u = &c->unpacker;
+	uint64_t begin = c->packet.begin_time, end = u->values[CTF_END_TIME];
+
+	return sx_ctf_has(u->seen, CTF_TIME) &&
+	       (begin < c->packet.before.end_time ||
+		(u->masks[CTF_END_TIME] == UINT64_MAX && end && end < begin));
+}
+
 static struct sx_error *walk_files(const struct ctf_trace *trace, struct group *group,
 				   bool reads_all)
 {
