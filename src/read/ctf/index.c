@@ -236,10 +236,7 @@ static struct sx_error *walk_files(const struct ctf_trace *trace, struct group *
 		count_losses(&w);
 		if (!packet->channel)
 			return NULL;
-		/* Where packets overlap, as old LTTng's do, only their events show if time steps
-		 * back. */
-		if (!reads_all && sx_ctf_has(w.cursor.unpacker.seen, CTF_TIME) &&
-		    packet->begin_time < packet->before.end_time)
+		if (!reads_all && has_odd_times(&w.cursor))
 			return walk_files(trace, group, true);
 		SX_TRY(walk_packet(&w, &released));
 	}
