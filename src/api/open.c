@@ -7,7 +7,6 @@
 #include "tracepoint/tracepoints.h"
 
 #pragma weak sx_trace_retype
-#pragma weak sx_trace_align
 #pragma weak sx_tracepoints_close
 
 const char *sx_version(void)
@@ -38,8 +37,7 @@ struct sx_error *sx_trace_open_many(struct sx_strings paths, const struct sx_ope
 		if ((*source)->reader->finish)
 			SX_TRY(sx_error_wrap((*source)->reader->finish(*source), "%s",
 					     (*source)->path));
-	if (sx_trace_align)
-		SX_TRY(sx_trace_align(trace, options.offsets));
+	SX_TRY(sx_trace_align(trace, options.offsets));
 	sx_vec_each(source, &trace->sources)
 		SX_TRY(sx_view_attach(*source, options.machine));
 	if (sx_trace_retype)

@@ -6,6 +6,7 @@
 struct sx_trace {
 	SX_VEC(struct sx_source *) sources;
 	SX_VEC(struct sx_class *) classes; /* of all sources, native and LTTng */
+	struct sx_clock clock; /* of the timeline */
 	unsigned jobs;
 	const volatile sig_atomic_t *stop;
 

@@ -1,6 +1,8 @@
 /* CTF 2's fragments. */
 #include "read/ctf/ctf2.h"
 
+#include "model/loglevel.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -177,16 +179,11 @@ static void read_stream(struct ctf_json *p, json_object *fragment)
 static void read_attributes(struct ctf_json *p, json_object *attributes,
 			    struct ctf_event_class *event)
 {
-	static const char *const levels[] = {
-		"emergency",	"alert",      "critical",	"error",	 "warning",
-		"notice",	"info",	      "debug:system",	"debug:program", "debug:process",
-		"debug:module", "debug:unit", "debug:function", "debug:line",	 "debug",
-	};
 	json_object *level = json_object_object_get(attributes, "log-level");
 	json_object *uri = json_object_object_get(attributes, "emf-uri");
 
-	for (size_t i = 0; level && i < SX_COUNT(levels); i++) {
-		if (!strcmp(levels[i], json_object_get_string(level))) {
+	for (int i = 0; level && sx_loglevel_name(i); i++) {
+		if (!strcmp(sx_loglevel_name(i), json_object_get_string(level))) {
 			event->has_loglevel = true;
 			event->loglevel = i;
 		}
