@@ -47,10 +47,30 @@ static struct sx_error *choose_contexts(struct ctf_output *output, struct sx_que
 	return NULL;
 }
 
-/* Packets are cut anew, so what their context held, but for the CPU, goes with each event. */
+/* The scope in which a field is written, or -1. */
+static int scope_of(const struct ctf_output *output, const struct sx_field *field)
+{
+	if (field->is_minor && output->names == SX_NAMES_LTTNG)
+		return -1;
+	/* Packets are cut anew, so what their context held, but for the CPU, goes with each event.
+	 */
+	if (field->scope == SX_SCOPE_PACKET)
+		return field->type.kind == SX_INT && !strcmp(field->name, "cpu_id") ? -1 :
+										      CTF_COMMON;
+	if (!output->adds_tid)
+		return field->scope - SX_SCOPE_COMMON;
+	/*
+	 * A tracepoint's common fields must not split the streams. What a perf sample adds goes in
+	 * the payload, since babeltrace2 2.0 aborts on a call chain in an event's context.
+	 */
+	return field->scope == SX_SCOPE_COMMON ? CTF_CONTEXT : CTF_PAYLOAD;
+}
+
 static struct sx_error *list_fields(const struct ctf_output *output, const struct sx_class *cls,
 				    int scope, field_list *out)
 {
+	const struct sx_field *end = cls->fields + cls->field_count;
+
 	out->count = 0;
 	SX_NEED(sx_vec_reserve(out, cls->field_count + 3));
 	if (scope == CTF_COMMON && output->adds_tid)
@@ -59,17 +79,11 @@ static struct sx_error *list_fields(const struct ctf_output *output, const struc
 		out->items[out->count++] = &ctf_id_fields[1];
 	if (scope == CTF_COMMON && output->adds_name)
 		out->items[out->count++] = &name_field;
-	for (const struct sx_field *f = cls->fields; f < cls->fields + cls->field_count; f++) {
-		int own = f->scope == SX_SCOPE_PACKET ? CTF_COMMON : f->scope - SX_SCOPE_COMMON;
-
-		/* Such fields differ between classes, and must not split the streams. */
-		if (own == CTF_COMMON && output->adds_tid)
-			own = CTF_CONTEXT;
-		if (own == scope && !(f->is_minor && output->names == SX_NAMES_LTTNG) &&
-		    !(f->scope == SX_SCOPE_PACKET && f->type.kind == SX_INT &&
-		      !strcmp(f->name, "cpu_id")))
-			out->items[out->count++] = f;
-	}
+	for (int is_guest = 0; is_guest < 2; is_guest++)
+		for (const struct sx_field *f = cls->fields; f < end; f++)
+			if ((f->scope != SX_SCOPE_PAYLOAD) == is_guest &&
+			    scope_of(output, f) == scope)
+				out->items[out->count++] = f;
 	return NULL;
 }
 
