@@ -34,7 +34,7 @@ SX_API void sx_xml_result_close(struct sx_xml_result *result);
 
 /** What matched nothing or was never found. The result owns the texts. */
 SX_API struct sx_strings sx_xml_warnings(const struct sx_xml_result *result);
-/** The history of the result's first analysis, or NULL. The result owns it. */
+/** The first analysis's history, or NULL; partial under SX_XML_SEGMENTS. The result owns it. */
 SX_API struct sx_history *sx_xml_history(const struct sx_xml_result *result);
 
 /** Zero writes everything, for people. Set @size to the size of the structure. */

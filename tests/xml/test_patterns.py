@@ -59,6 +59,10 @@ class Patterns(Case):
         self.assertEqual(self.segments(self.overlapping(), pairs(report=report)),
                          ["40 45 pair c int 3 r string 0", "1020 1025 pair c int 3 r string -1"])
 
+    def test_a_segment_can_read_the_scenarios_own_records(self):
+        report = segment("pair", tag("segContent", tag("segField", query("#CurrentScenario/state"), name="s", type="string")))
+        self.assertEqual(self.segments(self.overlapping(), pairs(report=report))[0], "10 40 pair s string open")
+
     def test_a_pool_lends_its_lowest_free_number(self):
         keep = tag("action", change("#CurrentScenario/key", field("key")), change("P/+", field("key")), id="keep")
         trace = self.trace(event(1, "open", key=5), event(2, "open", key=6), event(3, "close", key=5),

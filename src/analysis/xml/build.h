@@ -9,6 +9,7 @@ enum { XML_MAX_WARNINGS = 100, XML_MAX_ROWS = 1000000 };
 struct xml_build {
 	const struct sx_xml *xml;
 	struct sx_xml_result *result;
+	const struct xml_node *only_segments_of; /* a pattern whose history nobody will see */
 };
 
 /* Keep @error as a warning. */

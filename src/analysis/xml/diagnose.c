@@ -158,7 +158,7 @@ static void diagnose_own(struct xml_run *run)
 struct sx_error *sx_xml_diagnose(struct xml_run *run)
 {
 	(run->xml->is_shipped ? diagnose_shipped : diagnose_own)(run);
-	if (!run->result->warnings.count && is_empty(run->history))
+	if (!run->result->warnings.count && run->records_scenarios && is_empty(run->history))
 		sx_xml_warn(
 			run, run->node,
 			sx_error_advise(

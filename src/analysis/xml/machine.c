@@ -15,6 +15,7 @@ struct scenario {
 	uint64_t serial;
 	int32_t status; /* its record */
 	struct scenario *next_made, *next_free;
+	int32_t *entered; /* by state: the record of when it was last entered, once that is made */
 	struct xml_ticket tickets[]; /* for the lists of its state */
 };
 
@@ -79,11 +80,23 @@ static struct sx_error *add_state(struct xml_run *run, struct xml_machine *machi
 	return NULL;
 }
 
+static bool reads_records(const struct xml_node *pattern)
+{
+	xml_each_within(node, pattern) {
+		const char *name = node->kind == XML_STEP && node->text ? node->text : "";
+
+		if (node->kind == XML_SPAN || !strcmp(name, "state") || !strcmp(name, "status"))
+			return true;
+	}
+	return false;
+}
+
 struct sx_error *sx_xml_machines_open(struct xml_run *run)
 {
 	bool may_use_keys = sx_xml_keys_are_steady(run->node);
 	struct xml_machine **tail = &run->machines;
 
+	run->records_scenarios |= reads_records(run->node);
 	run->state_word = sx_history_string(run->history, sx_span_of("state"));
 	run->start_word = sx_history_string(run->history, sx_span_of("startTime"));
 	xml_each_of(fsm, sx_xml_child(run->node, XML_MACHINES), XML_FSM) {
@@ -190,6 +203,9 @@ struct sx_error *sx_xml_compile_moves(struct xml_compiler *c, struct xml_move **
 
 static void record(struct xml_run *run, const struct scenario *scenario, int status)
 {
+	if (!run->records_scenarios)
+		return;
+
 	struct sx_history *history = run->history;
 	struct sx_state name = scenario->state->name;
 	int32_t state = scenario->context.state;
@@ -197,10 +213,12 @@ static void record(struct xml_run *run, const struct scenario *scenario, int sta
 	int64_t now = run->event->ts;
 
 	if (before.type != name.type || before.text_id != name.text_id) {
-		int32_t entered = sx_attribute_add(history, sx_attribute_add(history, state, name),
-						   run->start_word);
+		int32_t *entered = &scenario->entered[scenario->state->number];
 
-		sx_history_set(history, entered, now, sx_state_long(now));
+		if (!*entered)
+			*entered = sx_attribute_add(history, sx_attribute_add(history, state, name),
+						    run->start_word);
+		sx_history_set(history, *entered, now, sx_state_long(now));
 		sx_history_set(history, state, now, name);
 	}
 	sx_history_set(history, scenario->status, now, sx_state_int(status));
@@ -210,10 +228,12 @@ static struct scenario *make_scenario(struct xml_run *run, struct xml_machine *m
 {
 	struct sx_history *history = run->history;
 	size_t size = sizeof(struct scenario) + machine->most_lists * sizeof(struct xml_ticket);
-	struct scenario *scenario = sx_xml_need(run, sx_arena_zero(&run->arena, 1, size));
+	struct scenario *scenario = sx_xml_need(
+		run, sx_arena_zero(&run->arena, 1, size + machine->state_count * sizeof(int32_t)));
 
 	if (!scenario)
 		return NULL;
+	scenario->entered = (int32_t *)((char *)scenario + size);
 	if (!machine->attribute)
 		machine->attribute = sx_attribute_add_text(
 			history, sx_attribute_add_text(history, SX_ROOT_ATTRIBUTE, "scenarios"),
@@ -222,9 +242,11 @@ static struct scenario *make_scenario(struct xml_run *run, struct xml_machine *m
 	int32_t attribute = sx_attribute_add(history, machine->attribute,
 					     sx_history_number(history, machine->scenario_count++));
 
-	scenario->status = sx_attribute_add_text(history, attribute, "status");
-	scenario->context = (struct xml_context){ attribute, sx_attribute_add(history, attribute,
-									      run->state_word) };
+	scenario->context.attribute = attribute;
+	if (run->records_scenarios) {
+		scenario->status = sx_attribute_add_text(history, attribute, "status");
+		scenario->context.state = sx_attribute_add(history, attribute, run->state_word);
+	}
 	scenario->next_made = machine->made;
 	return machine->made = scenario;
 }

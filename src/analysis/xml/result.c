@@ -178,8 +178,7 @@ static struct sx_error *run_everything(const struct xml_build *build)
 	return NULL;
 }
 
-static struct sx_error *run_one(const struct xml_build *build, enum sx_xml_goal goal,
-				const char *id)
+static struct sx_error *run_one(struct xml_build *build, enum sx_xml_goal goal, const char *id)
 {
 	struct sx_xml_analysis *analysis;
 	const struct xml_node *node;
@@ -187,6 +186,8 @@ static struct sx_error *run_one(const struct xml_build *build, enum sx_xml_goal 
 	SX_TRY(sx_error_wrap(choose(build->xml, goal, id, &node), "%s", build->xml->path));
 	if (goal == SX_XML_VIEW)
 		return add_view(build, node);
+	if (goal == SX_XML_SEGMENTS)
+		build->only_segments_of = node;
 	SX_TRY(analysis_of(build, node, &analysis));
 	if (goal == SX_XML_SEGMENTS && !analysis->segments.count && !build->result->warnings.count)
 		return sx_xml_add_warning(

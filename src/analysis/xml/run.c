@@ -225,6 +225,7 @@ struct sx_error *sx_xml_analyse(const struct xml_build *build, struct sx_xml_ana
 		.result = build->result,
 		.analysis = analysis,
 		.next_future = INT64_MAX,
+		.records_scenarios = build->only_segments_of != node,
 		.no_scenario = { SX_ROOT_ATTRIBUTE, SX_NO_ATTRIBUTE },
 	};
 	/* A pattern records a new waiting scenario at the very next event, whatever that is. */

@@ -66,6 +66,7 @@ struct xml_run {
 	struct sx_state state_word, start_word; /* names of a scenario's records */
 	struct xml_machine *machines;
 	bool owes_scenario; /* a machine gets a new waiting one at the next event */
+	bool records_scenarios; /* their states go into the history */
 	bool follows_threads;
 	struct xml_threads threads;
 	struct xml_scripts *scripts;
