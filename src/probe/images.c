@@ -170,6 +170,12 @@ struct sx_place sx_images_locate(struct sx_images *images, const struct sx_event
 	if (image->anchor) {
 		place.address = address - mapping->file_offset + image->anchor->start;
 		place.has_address = mapping->file_offset;
+	} else if (image->binary && images->source->tracer == SX_TRACER_LTTNG) {
+		/* LTTng's mapping is the whole binary, from its first segment on. */
+		place.has_address = image->binary->segments.count;
+		if (place.has_address)
+			place.address =
+				address - mapping->start + image->binary->segments.items->p_vaddr;
 	} else if (image->binary && mapping->pid >= 0) {
 		place.has_address = sx_binary_address(
 			image->binary, address - mapping->start + mapping->file_offset,

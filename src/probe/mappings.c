@@ -135,8 +135,9 @@ const struct sx_mapping *sx_mapping_find(const struct sx_mapping_index *index,
 					 const struct sx_event *event, uint64_t address)
 {
 	int64_t ts = event ? sx_wrap_sub(event->ts, index->source->shift) : INT64_MAX;
-	const struct sx_mapping *own =
-		event ? find_in_process(index, event->pid, ts, address) : NULL;
+	const struct sx_mapping *own = event && event->pid > 0 ?
+					       find_in_process(index, event->pid, ts, address) :
+					       find_own(index, SX_ANY_PROCESS, ts, address);
 
 	return own ?: find_own(index, -1, ts, address);
 }

@@ -3,6 +3,9 @@
 
 #include "model/source.h"
 
+/* The pid of mappings that stand in where an address comes without its process. */
+enum { SX_ANY_PROCESS = 0 };
+
 struct sx_mapping_index {
 	const struct sx_source *source;
 	struct sx_mapping_entry *entries;

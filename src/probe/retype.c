@@ -6,6 +6,7 @@
 #include "probe/infer.h"
 #include "probe/rules.h"
 #include "probe/text_casts.h"
+#include "probe/ust_loads.h"
 #include "tracepoint/tracepoints.h"
 
 struct type_file {
@@ -216,8 +217,11 @@ struct sx_error *sx_trace_retype(struct sx_trace *trace, const struct sx_open_op
 	struct retyping r = { trace, { trace }, { &trace->sources.items[0]->arena } };
 
 	SX_NEED(sx_vec_extend(&r.images, trace->sources.count));
-	for (size_t i = 0; i < trace->sources.count; i++)
+	for (size_t i = 0; i < trace->sources.count; i++) {
+		if (options->debuginfo.count)
+			SX_TRY(sx_source_add_ust_loads(trace->sources.items[i]));
 		SX_TRY(sx_images_open(trace->sources.items[i], &r.images.items[i]));
+	}
 	for (size_t i = 0; i < options->types.count; i++)
 		SX_TRY(add_types(&r, options->types.items[i]));
 	for (size_t i = 0; i < options->debuginfo.count; i++)

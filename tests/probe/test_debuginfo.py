@@ -1,5 +1,6 @@
 """Types and names from DWARF and symbol tables, for what is already recorded."""
 import re
+import struct
 
 import probing
 import support
@@ -15,6 +16,19 @@ enum state { IDLE, BUSY };
 struct device { unsigned short unit; enum state state; };
 __attribute__((section(".init.text"))) void start_kernel(void) {}
 int open_device(struct device *device, _Bool wait) { return device->unit + wait; }
+"""
+
+UST = """/* CTF 1.8 */
+typealias integer { size = 8; align = 8; } := u8;
+typealias integer { size = 64; align = 8; } := u64;
+trace { major = 1; minor = 8; byte_order = le; };
+env { domain = "ust"; tracer_name = "lttng-ust"; };
+stream { event.header := struct { u8 id; }; event.context := struct { u8 _vpid; }; };
+event { id = 0; name = "lttng_ust_statedump:bin_info";
+        fields := struct { u64 _baddr; u64 _memsz; string _path; }; };
+event { id = 1; name = "lttng_ust_statedump:build_id";
+        fields := struct { u64 _baddr; u8 _length; u8 _build_id[_length]; }; };
+event { id = 2; name = "app:call"; fields := struct { u64 _addr; }; };
 """
 
 
@@ -145,7 +159,7 @@ class Finding(probing.Case):
 
     def test_each_recording_takes_its_own_binary(self):
         events = self.events(DEMO, HERE / "corners.data.zst", "--debuginfo", HERE / "corners",
-                             "--debuginfo", HERE / "probe-demo")
+                             "--debuginfo", HERE / "probe-demo", "--offset", f"{DEMO}=0")
         self.assert_values(events, probing.demo_values, 6)
         self.assert_values(events, probing.corner_values, 3, without=["global"])
 
@@ -161,6 +175,18 @@ class Names(probing.Case):
     def test_a_function_pointer_is_named(self):
         self.assertIn(" step=twice ", self.text("take_sample", HERE / "corners.data.zst",
                                                 "--debuginfo", HERE / "corners"))
+
+    def test_lttng_ust_says_where_a_program_was_loaded(self):
+        base = 0x550000000
+        self.write("ust/metadata", UST)
+        self.write("ust/stream", struct.pack("<BBQQ5s", 0, 7, base, 0x5000, b"/app") +
+                   struct.pack("<BBQB", 1, 7, base, 20) + bytes.fromhex(DEMO_ID) +
+                   b"".join(struct.pack("<BBQ", 2, pid, base + 0x1240) for pid in (7, 8)))
+        arguments = [self.tmp / "ust", "--cast", "call.addr=symbol", "--debuginfo"]
+        events = self.events("-e", "call", *arguments, HERE / "probe-demo")
+        self.assertEqual([event["labels"]["addr"] for event in events],
+                         ["take_misc+0x4", "0x550001240"])
+        self.sextant("print", *arguments, HERE / "corners", status=1)
 
     def test_without_mappings_a_program_is_where_it_was_linked(self):
         trace = self.write("t.txt", "  a-1 [000] ..... 1.000000: e: at=0x1240\n")
