@@ -130,6 +130,8 @@ class Variations(TextCase):
 
     def test_losses(self):
         self.assertIn("lost 85 events", self.messages(TRACE))
+        for done in (self.sextant("print", self.save(TRACE)), self.sextant("print", "-", input=TRACE)):
+            self.assertRegex(done.stdout.splitlines()[0], r"159.364931000 .* lost_events +events=5 ")
         self.assertIn("lost 7 events", self.messages(line("a: b") + b"CPU:1 [7 EVENTS DROPPED]\n" + line("a: b")))
         self.assertIn("unknown number", self.messages(b"CPU:1 [LOST EVENTS]\n" + line("a: b")))
 

@@ -63,14 +63,15 @@ static struct sx_error *parse_block(void *context, size_t index, unsigned number
 	return sx_spool_write(&worker->spool, worker->parser.records.data, block.size);
 }
 
-static struct sx_error *parse_blocks(struct text *text, size_t start)
+static struct sx_error *parse_blocks(struct text *text, size_t start, uint64_t overwritten)
 {
 	struct sx_source *source = text->source;
 
 	for (size_t at = start; at < source->file.size; at += BLOCK_SIZE)
 		SX_NEED(sx_vec_push(
 			&text->blocks,
-			(struct sx_text_block){ at, SX_MIN(at + BLOCK_SIZE, source->file.size) }));
+			(struct sx_text_block){ at, SX_MIN(at + BLOCK_SIZE, source->file.size),
+						at == start ? overwritten : 0 }));
 	for (size_t i = 0; i < MAX_WORKERS; i++)
 		text->workers[i].parser.is_html = sx_text_is_html(bytes_of(&source->file));
 	SX_TRY(sx_workers_run(SX_MIN(source->trace->jobs, MAX_WORKERS), text->blocks.count,
@@ -192,7 +193,7 @@ static void add_strays(struct sx_text_strays *sum, struct sx_text_strays strays,
 	sum->count += strays.count;
 }
 
-static struct sx_error *add_streams(struct text *text, size_t start, uint64_t overwritten)
+static struct sx_error *add_streams(struct text *text, size_t start)
 {
 	struct sx_source *source = text->source;
 	struct sx_text above = { source->file.data, source->file.data + start }, line;
@@ -208,8 +209,6 @@ static struct sx_error *add_streams(struct text *text, size_t start, uint64_t ov
 		sum.lines += block->lines;
 	}
 	sx_text_note_strays(source, &sum, 1);
-	if (source->streams.count)
-		source->streams.items[0].lost_events += overwritten;
 	return NULL;
 }
 
@@ -246,11 +245,11 @@ static struct sx_error *text_open(struct sx_source *source, const struct sx_inpu
 
 	SX_TRY(sx_text_read_preamble(
 		source, (struct sx_span){ file->data + start, file->size - start }, &overwritten));
-	SX_TRY(parse_blocks(text, start));
+	SX_TRY(parse_blocks(text, start, overwritten));
 	if (file->size && file->data[file->size - 1] != '\n' && !sx_text_is_html(bytes_of(file)))
 		sx_source_note(source, SX_NOTE_REMARK,
 			       "the last line has no end, so it may be cut short");
-	return add_classes(text) ?: add_threads(text) ?: add_streams(text, start, overwritten);
+	return add_classes(text) ?: add_threads(text) ?: add_streams(text, start);
 }
 
 static struct sx_error *text_seek(struct sx_source *source, size_t stream, int64_t from, void **out)

@@ -20,7 +20,7 @@ struct live {
 	struct sx_buf input; /* what has arrived and is not parsed */
 	struct sx_text_parser parser;
 	struct sx_span records; /* parsed and not handed out */
-	uint64_t lines;
+	uint64_t lines, overwritten;
 };
 
 static struct sx_span input_of(const struct live *live)
@@ -63,7 +63,7 @@ static size_t ready_size(struct sx_span input, bool holds_last)
 static struct sx_error *parse(struct live *live, size_t size)
 {
 	struct sx_text_parser *parser = &live->parser;
-	struct sx_text_block block = { .end = size };
+	struct sx_text_block block = { .end = size, .overwritten = live->overwritten };
 
 	SX_TRY(sx_text_parse(parser, (struct sx_span){ input_of(live).data, size }, &block, true));
 	sx_vec_each(shape, &parser->shapes)
@@ -71,6 +71,11 @@ static struct sx_error *parse(struct live *live, size_t size)
 			SX_TRY(sx_text_add_class(live->source, shape));
 	sx_text_note_strays(live->source, &block, live->lines + 1);
 	live->lines += block.lines;
+	/* What was overwritten before the text waits for the first event, whose time it takes. */
+	if (parser->shapes.count)
+		live->overwritten = 0;
+	else if (block.gaps == 1 && live->overwritten)
+		parser->records.size = 0;
 	live->records =
 		(struct sx_span){ (const uint8_t *)parser->records.data, parser->records.size };
 	live->input.size -= size;
@@ -155,7 +160,6 @@ struct sx_error *sx_text_open_live(struct sx_source *source, const struct sx_inp
 	struct live *live = sx_arena_new(&source->arena, struct live, 1);
 	struct sx_span head = { source->file.data, source->file.size };
 	size_t start = sx_text_find_start(head);
-	uint64_t overwritten;
 
 	if (!live) {
 		close(input->live_fd);
@@ -167,8 +171,6 @@ struct sx_error *sx_text_open_live(struct sx_source *source, const struct sx_inp
 	head = (struct sx_span){ head.data + start, head.size - start };
 	sx_buf_span(&live->input, head);
 	SX_NEED(!live->input.failed);
-	SX_TRY(sx_text_read_preamble(source, head, &overwritten));
-	SX_TRY(sx_source_add_stream(source, NULL, -1, 0));
-	source->streams.items[0].lost_events = overwritten;
-	return NULL;
+	SX_TRY(sx_text_read_preamble(source, head, &live->overwritten));
+	return sx_source_add_stream(source, NULL, -1, 0);
 }

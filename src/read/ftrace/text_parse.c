@@ -338,6 +338,8 @@ struct sx_error *sx_text_parse(struct sx_text_parser *p, struct sx_span input,
 	if (!is_first && !find_start(&text, limit))
 		return NULL;
 	block->begin = text.at - input.data;
+	if (block->overwritten)
+		SX_TRY(add_loss(&r, -1, block->overwritten));
 	for (; sx_text_next_line(&text, &line); block->lines++) {
 		if (SX_UNLIKELY(!sx_text_parse_head(line, &head)))
 			SX_TRY(add_other(&r, line, text.at == text.end && text.end[-1] != '\n'));

@@ -61,6 +61,7 @@ struct sx_text_strays {
 /* What a stretch of the input gave. */
 struct sx_text_block {
 	size_t begin, end; /* in the input */
+	uint64_t overwritten; /* given: events of any CPU that were lost before it */
 	int64_t first_ts, last_ts;
 	int32_t last_cpu;
 	uint64_t lines;
