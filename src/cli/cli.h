@@ -71,6 +71,11 @@ bool cli_has_colour(void);
 void cli_progress_start(struct cli *cli);
 void cli_progress_stop(void);
 
+/* A file appears only when it is whole. A link, a pipe or a device is simply written to. */
+struct sx_error *cli_save(const char *path, const char *text, bool may_replace);
+/* Write to standard output. */
+struct sx_error *cli_put(const char *text);
+
 struct sx_error *cli_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Print "sextant: text" on stderr, with control characters escaped. */
 void cli_say(const char *text);

@@ -44,7 +44,7 @@ void sx_declarations_fini(struct sx_declarations *set);
 /* Whether its events were read from lines of text, which have no formats and no widths. */
 static inline bool sx_class_is_text(const struct sx_class *cls)
 {
-	return cls->source->reader->is_text && cls->is_tracepoint && !cls->is_made;
+	return cls->is_tracepoint && !cls->is_made && cls->source->reader->is_text;
 }
 
 /* Whether @name is the class's, where either may lack its "system:". */

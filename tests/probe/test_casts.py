@@ -61,6 +61,19 @@ class Casts(probing.Case):
         for form in ["text", "ftrace", "perf", "csv"]:
             self.assertIn("NEXT", self.sextant("print", DEMO, *cast, "--format", form).stdout)
 
+    def test_cast_reaches_converted_ctf_and_sql(self):
+        casts = [DEMO, "--cast", "take_unsigned.u8=s8 enum(MOST=-1)", "--cast", "*.u16=o16",
+                 "--cast", "*.u32=s32", "--cast", "*.u64=u64"]
+        for version in ["ctf", "ctf2"]:
+            self.sextant("convert", *casts, "--to", version, "-o", self.tmp / version)
+            self.assertIn(f"u8=MOST u16=0177777 u32=-1 u64={2**64 - 1}",
+                          self.sextant("print", self.tmp / version).stdout)
+        self.assertIn('u8 = ( "MOST" : container = -1 ), u16 = 0177777, u32 = -1,',
+                      self.run_program(support.peer("babeltrace2"), self.tmp / "ctf").stdout)
+        self.assertEqual(self.json("sql", "select u8, u8_label, u32 from take_unsigned limit 1",
+                                   *casts, "--format", "jsonl"),
+                         {"u8": -1, "u8_label": "MOST", "u32": -1})
+
     def test_errno_filter_takes_the_negative_value_only(self):
         casts = [DEMO, "--cast", "take_many.[ag]=errno", "-e", "take_many", "--filter"]
         self.assertEqual([e["fields"]["g"] for e in self.events(*casts, "g == EPERM")], [-1])
