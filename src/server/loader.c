@@ -20,7 +20,7 @@ static void announce(struct sx_experiment *experiment)
 static void publish(struct sx_experiment *experiment, struct sx_slot *slot, struct sx_group *group,
 		    struct sx_error *error)
 {
-	SX_AUTO(sx_group_closep) struct sx_group *unused = error ? group : slot->group;
+	struct sx_group *unused = error ? group : slot->group;
 
 	if (!error)
 		sx_vec_each(output, &group->outputs)
@@ -31,6 +31,7 @@ static void publish(struct sx_experiment *experiment, struct sx_slot *slot, stru
 	if (!error)
 		slot->group = group;
 	pthread_rwlock_unlock(&experiment->slots_lock);
+	sx_group_closep(&unused);
 	if (!error && !slot->name)
 		experiment->kernel_group = group;
 	announce(experiment);

@@ -90,7 +90,7 @@ struct sx_error *sx_group_finish(struct sx_group *group, unsigned jobs);
 /* Both texts are copied. @hint may be NULL. */
 struct sx_error *sx_group_remark(struct sx_group *group, const char *kind, const char *text,
 				 const char *hint);
-void sx_group_closep(struct sx_group **group);
+void sx_group_closep(struct sx_group **pointer);
 
 struct sx_error *sx_output_add_styles(struct sx_output *output, const struct sx_style *styles,
 				      size_t count);
