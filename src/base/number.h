@@ -6,6 +6,9 @@
 /* The room that any sx_put_*() call may write to, which is more than it keeps. */
 enum { SX_NUMBER_ROOM = 32 };
 
+typedef int8_t sx_bytes __attribute__((vector_size(16)));
+typedef uint16_t sx_pairs __attribute__((vector_size(16)));
+
 /* The eight decimal digits of @value < 10^8, the first in the lowest byte, not yet ASCII. */
 SX_INLINE uint64_t sx_digits8(uint32_t value)
 {
@@ -70,16 +73,18 @@ SX_INLINE char *sx_put_hex(char *at, uint64_t value, bool upper)
 {
 	unsigned count = (67 - __builtin_clzll(value | 1)) / 4;
 
-	value <<= 64 - 4 * count;
-	for (unsigned half = 0; half < 2; half++, value <<= 32) {
-		uint64_t x = value >> 32;
+	uint8_t __attribute__((vector_size(8))) bytes;
 
-		x = (x << 16 | x) & 0x0000ffff0000ffff;
-		x = (x << 8 | x) & 0x00ff00ff00ff00ff;
-		x = (x << 4 | x) & 0x0f0f0f0f0f0f0f0f;
-		x += ((x + 0x0606060606060606) >> 4 & 0x0101010101010101) * (upper ? 7 : 39);
-		sx_store_digits(at + 8 * half, __builtin_bswap64(x));
-	}
+	value <<= 64 - 4 * count;
+	sx_store64(&bytes, SX_HOST_BIG_ENDIAN ? value : __builtin_bswap64(value));
+
+	sx_pairs pairs = __builtin_convertvector(bytes, sx_pairs);
+	sx_bytes digits =
+		(sx_bytes)((SX_HOST_BIG_ENDIAN ? pairs << 4 | pairs : pairs >> 4 | pairs << 8) &
+			   0x0f0f);
+
+	digits += '0' + ((digits > 9) & (int8_t)(upper ? 7 : 39));
+	memcpy(at, &digits, sizeof(digits));
 	return at + count;
 }
 

@@ -307,6 +307,29 @@ static void put_json_compound(struct sx_buf *out, struct sx_value value)
 	sx_buf_char(out, brackets[1]);
 }
 
+/* Every system call has such an array, so it is worth not walking. */
+static void put_json_integers(struct sx_buf *out, struct sx_value value)
+{
+	const struct sx_type type = *value.type->element;
+	unsigned bytes = sx_type_bytes(&type);
+	size_t count = SX_MIN(value.count, value.bytes.size / bytes);
+	char *at = sx_buf_room(out, (count + 1) * SX_NUMBER_ROOM);
+
+	if (!at)
+		return;
+	*at++ = '[';
+	for (size_t i = 0; i < count; i++) {
+		int64_t item = sx_extend(sx_load(value.bytes.data + i * bytes, bytes, type.swap),
+					 type.bits, type.is_signed);
+
+		at = type.is_signed ? sx_put_i64(at, item) : sx_put_u64(at, item);
+		*at++ = ',';
+	}
+	at -= !!count;
+	*at = ']';
+	out->size = at + 1 - out->data;
+}
+
 void sx_display_json(struct sx_buf *out, struct sx_value value)
 {
 	switch (value.type->kind) {
@@ -328,6 +351,10 @@ void sx_display_json(struct sx_buf *out, struct sx_value value)
 		sx_buf_char(out, '"');
 		break;
 	default:
-		put_json_compound(out, value);
+		if (value.type->kind == SX_ARRAY && value.type->element->kind == SX_INT &&
+		    value.count < SIZE_MAX / 2 / SX_NUMBER_ROOM)
+			put_json_integers(out, value);
+		else
+			put_json_compound(out, value);
 	}
 }

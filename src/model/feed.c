@@ -133,6 +133,25 @@ static struct sx_error *start(struct sx_feed *feed)
 	return source->reader->seek(source, feed->stream, from, &feed->cursor);
 }
 
+/*
+ * Cursors give back the pages behind them, but events that are used later bring some in again, and
+ * the fewer are selected the later that is. So now and then all pages are given back.
+ */
+static void sweep(struct sx_pass *pass)
+{
+	enum { FILLS = 256, FILLS_PER_FEED = 4 };
+
+	if (++pass->fills % (FILLS + FILLS_PER_FEED * pass->feeds.count))
+		return;
+	sx_vec_each(source, &pass->trace->sources) {
+		if ((*source)->is_live)
+			continue;
+		sx_file_drop(&(*source)->file, 0, SIZE_MAX);
+		if ((*source)->reader->sweep)
+			(*source)->reader->sweep(*source);
+	}
+}
+
 struct sx_error *sx_feed_fill(struct sx_feed *feed, struct sx_batch *batch)
 {
 	const struct sx_pass *pass = feed->pass;
@@ -146,6 +165,8 @@ struct sx_error *sx_feed_fill(struct sx_feed *feed, struct sx_batch *batch)
 			return sx_error_new(SX_ERR_STOPPED, "interrupted");
 		if (!feed->cursor)
 			SX_TRY(start(feed));
+		if (pass->is_merged)
+			sweep(feed->pass);
 		SX_TRY(sx_batch_fill(batch, source, feed->cursor));
 		if (!batch->events.count) {
 			finish(feed);

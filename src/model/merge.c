@@ -1,7 +1,7 @@
 #include "model/merge.h"
 
-/* A chunk ends early after this many batches, so that a narrow selection holds little memory. */
-enum { MAX_SPENT = 64 };
+/* A chunk ends early after so many fills, so that a narrow selection holds little memory. */
+enum { MAX_FILLS = 96 };
 
 #define ENDED 0x80000000U
 
@@ -92,6 +92,7 @@ struct sx_error *sx_merge_init(struct sx_merge *merge, struct sx_trace *trace,
 	merge->tree = SX_NEED(calloc(count, sizeof(*merge->tree)));
 	merge->lanes = SX_NEED(calloc(count, sizeof(*merge->lanes)));
 	merge->lane_count = count;
+	merge->pass.is_merged = true;
 	for (size_t i = 0; i < merge->pass.feeds.count; i++)
 		SX_TRY(refill(merge, i, NULL));
 	merge->tree[0] = play(merge, 1);
@@ -103,7 +104,7 @@ struct sx_error *sx_merge_take(struct sx_merge *merge, const struct sx_event **e
 {
 	struct sx_merge_key *tree = merge->tree, winner = tree[0];
 	struct sx_lane *lanes = merge->lanes;
-	size_t taken = 0, refills = 0, leaves = merge->lane_count;
+	size_t taken = 0, fills = merge->pass.fills, leaves = merge->lane_count;
 	struct sx_error *error = NULL;
 
 	while (taken < capacity && !(winner.lane & ENDED)) {
@@ -118,7 +119,7 @@ struct sx_error *sx_merge_take(struct sx_merge *merge, const struct sx_event **e
 			continue;
 		}
 		/* The lane stays the winner, and the next call refills it. */
-		if (taken && (lane->batch->may_block || ++refills > MAX_SPENT))
+		if (taken && (lane->batch->may_block || merge->pass.fills - fills > MAX_FILLS))
 			break;
 		error = refill(merge, index, spent);
 		if (error)

@@ -11,8 +11,10 @@ struct sx_pass {
 	struct sx_trace *trace;
 	struct sx_selection *selection;
 	SX_VEC(struct sx_feed)
-		feeds; /* one for each selected stream, in the order that breaks ties */
+	feeds; /* one for each selected stream, in the order that breaks ties */
 	int64_t begin, end;
+	bool is_merged; /* its feeds are filled one at a time, and their events used later */
+	size_t fills;
 };
 
 /* One stream's selected events: the reader's, moved onto the timeline and through the view. */

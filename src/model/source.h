@@ -39,6 +39,8 @@ struct sx_reader {
 	 */
 	struct sx_error *(*fill)(void *cursor, struct sx_batch *batch);
 	void (*stop)(void *cursor);
+	/* Give back the memory behind the files that it mapped itself. Any thread; may be NULL. */
+	void (*sweep)(const struct sx_source *source);
 	/* May be NULL. Complete a source once all inputs are open, as later ones can join it. */
 	struct sx_error *(*finish)(struct sx_source *source);
 	/* Release @source->state. Also called after a failed open. */

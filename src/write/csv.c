@@ -105,7 +105,8 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 
 	if (SX_UNLIKELY(!at))
 		return;
-	at = sx_put_piece(sx_put_piece(sx_put_i64(at, event->ts), thread), plan->name);
+	at = sx_put_time(pen, at, event->ts, SX_AS_NANOSECONDS);
+	at = sx_put_piece(sx_put_piece(at, thread), plan->name);
 
 	size_t start = out->size = at - out->data;
 

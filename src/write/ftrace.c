@@ -3,9 +3,6 @@
 #include "write/line.h"
 #include "write/reword.h"
 
-__attribute__((weak)) bool sx_tracepoint_render_line(const struct sx_event *event,
-						     struct sx_buf *out);
-
 struct plan {
 	struct sx_piece name; /* with its colon; empty if the event's text starts the line */
 	struct sx_message message;
@@ -42,8 +39,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 		.flags = cls->native->roles[SX_ROLE_IRQ_FLAGS],
 		.preempt_count = cls->native->roles[SX_ROLE_PREEMPT_COUNT],
 		.tid = sx_class_find(cls->native, "common_pid") ?: sx_class_find(cls, "prev_tid"),
-		.has_format = sx_tracepoint_render_line && cls->is_tracepoint && !cls->is_made &&
-			      cls->source->tracepoints,
+		.has_format = cls->is_tracepoint && !cls->is_made && cls->source->tracepoints,
 	};
 	if (!plan->message.render)
 		plan->rewording = sx_pen_rewording(pen, cls);
@@ -111,7 +107,7 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 	at = put_flags(sx_put_piece(at, thread), plan->flags ? sx_field_int(event, plan->flags) : 0,
 		       plan->preempt_count ? sx_field_int(event, plan->preempt_count) : 0);
 	/* The kernel rounds to the nearest microsecond. */
-	at = sx_put_time(at, sx_wrap_add(event->ts, 500), 5) - 3;
+	at = sx_put_time(pen, at, sx_wrap_add(event->ts, 500), 5) - 3;
 
 	size_t start = out->size = (char *)mempcpy(at, ": ", 2) - out->data;
 

@@ -137,7 +137,7 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 
 	if (SX_UNLIKELY(!at))
 		return;
-	at = sx_put_i64(mempcpy(at, "{\"ts\":", 6), event->ts);
+	at = sx_put_time(pen, mempcpy(at, "{\"ts\":", 6), event->ts, SX_AS_NANOSECONDS);
 	out->size = sx_put_piece(at, thread) - out->data;
 	put_fields(pen, plan, event);
 	put_labels(pen, plan, event);

@@ -61,6 +61,24 @@ struct sx_piece sx_pen_new_thread(struct sx_pen *pen, const struct sx_event *eve
 	return piece;
 }
 
+char *sx_put_new_time(struct sx_pen *pen, char *at, int64_t ns, unsigned width)
+{
+	enum { SPAN = 100000000, DECIMALS = 9 };
+	char text[2 * SX_NUMBER_ROOM];
+	size_t size = (width ? sx_put_seconds(text, ns) : sx_put_i64(text, ns)) - text;
+	size_t gap = width ? SX_MAX(width + 1 + DECIMALS, size) - size : 0;
+
+	memset(at, ' ', gap);
+	memcpy(at + gap, text, size);
+	if (ns >= SPAN && ns <= INT64_MAX - SPAN) {
+		pen->time.ns = ns - ns % SPAN;
+		pen->time.span = SPAN;
+		pen->time.size = gap + size - 8;
+		memcpy(pen->time.text, at, pen->time.size);
+	}
+	return at + gap + size;
+}
+
 /* Escape for a terminal, but write each of the characters in @kept as it is, @times times. */
 static void escape_around(struct sx_buf *out, struct sx_span text, const char *kept, size_t times)
 {

@@ -113,18 +113,25 @@ sx_pen_lines(struct sx_pen *pen, const struct sx_chunk *chunk, sx_plan_fn *make,
 	return NULL;
 }
 
-/* Seconds with nine decimals, after enough spaces to fill @width (at most 8) before the point. */
-SX_INLINE char *sx_put_time(char *at, int64_t ns, unsigned width)
+/* For sx_put_time(): whole nanoseconds, with no point. */
+enum { SX_AS_NANOSECONDS = 0 };
+
+char *sx_put_new_time(struct sx_pen *pen, char *at, int64_t ns, unsigned width);
+
+/*
+ * Seconds with nine decimals, after enough spaces to fill @width before the point. Needs two
+ * blocks of room. A pen always uses the same @width, and remembers all but the last eight digits.
+ */
+SX_INLINE char *sx_put_time(struct sx_pen *pen, char *at, int64_t ns, unsigned width)
 {
-	uint64_t seconds = (uint64_t)ns / 1000000000;
+	uint64_t rest = sx_wrap_sub(ns, pen->time.ns);
 
-	if (seconds < 100000000) {
-		unsigned digits = 8 - __builtin_ctzll(sx_digits8(seconds) | 1ULL << 56) / 8;
-
-		memset(at, ' ', 8);
-		at += width > digits ? width - digits : 0;
-	}
-	return sx_put_seconds(at, ns);
+	if (SX_UNLIKELY(rest >= pen->time.span))
+		return sx_put_new_time(pen, at, ns, width);
+	memcpy(at, pen->time.text, sizeof(pen->time.text));
+	at += pen->time.size;
+	sx_store_digits(at, sx_digits8(rest));
+	return at + 8;
 }
 
 /* A number after enough spaces to fill @width, which is at most 16. */
@@ -138,8 +145,6 @@ static inline char *sx_put_right(char *at, uint64_t value, size_t width)
 }
 
 enum sx_medium { SX_FOR_LINE, SX_FOR_LINES /* keeps newlines and tabs */, SX_FOR_JSON, SX_FOR_CSV };
-
-typedef int8_t sx_bytes __attribute__((vector_size(16)));
 
 /* Whether @size bytes need no escape in @medium. Reads up to 16 bytes past them. */
 SX_INLINE bool sx_is_plain(const char *text, size_t size, enum sx_medium medium)

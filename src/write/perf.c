@@ -71,7 +71,7 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 
 	if (SX_UNLIKELY(!at))
 		return;
-	at = sx_put_time(sx_put_piece(at, thread), event->ts, 5);
+	at = sx_put_time(pen, sx_put_piece(at, thread), event->ts, 5);
 	if (plan->period)
 		at = sx_put_right(mempcpy(at, ": ", 2), sx_field_int(event, plan->period), 10);
 

@@ -22,6 +22,11 @@ struct sx_pen {
 	struct sx_arena arena; /* lasts as long as the pen */
 	SX_VEC(void *) plans; /* see sx_pen_plan() */
 	void *state; /* the sink's; starts as NULL */
+	struct {
+		int64_t ns;
+		uint32_t span, size;
+		char text[16];
+	} time; /* see sx_put_time() */
 } __attribute__((aligned(128)));
 
 struct sx_sink {

@@ -72,7 +72,7 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 
 	if (SX_UNLIKELY(!at))
 		return;
-	at = sx_put_time(sx_put_piece(at, plan->start), event->ts, 6);
+	at = sx_put_time(pen, sx_put_piece(at, plan->start), event->ts, 6);
 	at = sx_put_piece(sx_put_piece(at, thread), plan->name);
 
 	size_t start = out->size = at - out->data;

@@ -251,6 +251,14 @@ static struct sx_error *open_trace(struct sx_source *source, const struct sx_inp
 	return join(trace);
 }
 
+static void sweep(const struct sx_source *source)
+{
+	const struct ctf_trace *trace = source->state;
+
+	sx_vec_each(file, &trace->files)
+		sx_file_drop(&file->file, 0, SIZE_MAX);
+}
+
 static void close_trace(struct sx_source *source)
 {
 	struct ctf_trace *trace = source->state;
@@ -276,5 +284,6 @@ const struct sx_reader sx_ctf_reader = {
 	.fill = sx_ctf_fill,
 	.stop = sx_ctf_stop,
 	.finish = finish,
+	.sweep = sweep,
 	.close = close_trace,
 };

@@ -304,6 +304,14 @@ static void text_stop(void *cursor)
 	free(cursor);
 }
 
+static void text_sweep(const struct sx_source *source)
+{
+	const struct text *text = source->state;
+
+	for (const struct worker *w = text->workers; w < text->workers + MAX_WORKERS; w++)
+		sx_file_drop(&w->records, 0, SIZE_MAX);
+}
+
 static void text_close(struct sx_source *source)
 {
 	struct text *text = source->state;
@@ -330,5 +338,6 @@ const struct sx_reader sx_trace_text_reader = {
 	.seek = text_seek,
 	.fill = text_fill,
 	.stop = text_stop,
+	.sweep = text_sweep,
 	.close = text_close,
 };

@@ -99,6 +99,15 @@ static struct sx_error *open_recording(struct sx_source *source, const struct sx
 	return perf_finish_tasks(perf);
 }
 
+static void sweep(const struct sx_source *source)
+{
+	const struct perf *perf = source->state;
+
+	sx_vec_each(segment, &perf->segments)
+		if (!segment->is_borrowed)
+			sx_file_drop(&segment->file, 0, SIZE_MAX);
+}
+
 static void close_recording(struct sx_source *source)
 {
 	struct perf *perf = source->state;
@@ -128,5 +137,6 @@ const struct sx_reader sx_perf_reader = {
 	.seek = perf_seek,
 	.fill = perf_fill,
 	.stop = perf_stop,
+	.sweep = sweep,
 	.close = close_recording,
 };
