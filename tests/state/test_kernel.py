@@ -109,6 +109,20 @@ class Rules(TraceCase):
         self.assertEqual(history.changes("CPUs/0/Current_thread"), [(0, 7), (11, None), (50, 8)])
         self.assertEqual(history.at("Threads/7", 11), UNKNOWN)
 
+    def test_a_recording_of_one_process_knows_nothing_of_the_others(self):
+        history = self.history((0, 0, 7, waking(9, 1)), (10, 0, 7, switch(7, "R+", 8)),
+                               (50, 0, 7, switch(7, "S", 8)), (90, 1, 6, enter("read")))
+        self.assertEqual(history.changes("Threads/7"), [(0, USER), (10, WAIT_CPU), (11, UNKNOWN), (50, BLOCKED)])
+        self.assertEqual(history.changes("Threads/8"), [(10, USER), (11, UNKNOWN), (50, USER), (51, UNKNOWN)])
+        self.assertEqual(history.changes("Threads/9"), [(0, WAIT_CPU), (1, UNKNOWN)])
+
+    def test_nothing_is_known_between_two_recordings(self):
+        first = self.write((0, 0, 6, switch(6, "S", 7)), (10, 0, 7, irq_entry(4))).rename(self.tmp / "first.txt")
+        second = self.write((500, 0, 7, switch(7, "S", 6)), (600, 0, 6, irq_entry(4)))
+        history = History(self.sextant("state", first, second, "--format", "tsv").stdout)
+        self.assertEqual(history.changes("CPUs/0/Current_thread"), [(0, 7), (11, None), (500, 6)])
+        self.assertEqual(history.changes("Threads/6")[:3], [(0, BLOCKED), (11, UNKNOWN), (500, USER)])
+
     def test_a_call_with_no_exit_does_not_last(self):
         history = self.history((0, 0, 0, switch(0, "R", 7)), (10, 0, 7, enter("read")),
                                (50, 0, 7, enter("write")), (60, 0, 7, leave("write")))

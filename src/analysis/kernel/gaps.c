@@ -171,8 +171,18 @@ struct sx_error *sx_tracker_find_gaps(struct sx_tracker *tracker, struct sx_trac
 	struct sx_query query = { .options = { .names = SX_NAMES_LTTNG, .losses = true },
 				  .no_state_dump = true };
 
-	SX_TRY(sx_scan_streams(trace, &query, survey_stream, &survey));
+	if (tracker->knows_gaps)
+		SX_TRY(sx_scan_streams(trace, &query, survey_stream, &survey));
 	sx_vec_sort(&tracker->kernel->gaps, compare_gaps);
-	tracker->knows_gaps = true;
+	sx_vec_each(gap, &tracker->kernel->gaps)
+		SX_NEED(sx_vec_push(&tracker->gaps, *gap));
+	/* Among merged traces, the one with the switches may end before the others. */
+	sx_vec_each(cls, &trace->classes) {
+		int64_t end = (*cls)->source->end;
+
+		if (tracker->bindings[(*cls)->index].handle == sx_on_switch && end >= (*cls)->source->begin && end < trace->end)
+			SX_NEED(sx_vec_push(&tracker->gaps, (struct sx_kernel_gap){ end + 1, end + 1, -1 }));
+	}
+	sx_vec_sort(&tracker->gaps, compare_gaps);
 	return NULL;
 }

@@ -93,3 +93,11 @@ void sx_thread_doubt_sleep(struct sx_tracker *tracker, const struct sx_tracked_t
 		sx_history_update(tracker->history, thread->ids.state,
 				  sx_state_int(SX_THREAD_WAIT_UNKNOWN));
 }
+
+void sx_thread_doubt_outsider(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t end)
+{
+	if (thread->cpu)
+		sx_cpu_lose_track(tracker, thread->cpu, sx_wrap_add(end, 1));
+	else
+		sx_thread_doubt_wait(tracker, thread);
+}

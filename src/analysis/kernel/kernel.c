@@ -24,6 +24,7 @@ static void tracker_fini(struct sx_tracker *tracker)
 	sx_arena_fini(&tracker->arena);
 	sx_vec_fini(&tracker->threads);
 	sx_vec_fini(&tracker->known);
+	sx_vec_fini(&tracker->gaps);
 	sx_vec_fini(&tracker->cpus);
 	sx_vec_fini(&tracker->handlers);
 	sx_map_fini(&tracker->handler_places);
@@ -93,8 +94,11 @@ static struct sx_error *publish(struct sx_tracker *tracker, int64_t end)
 {
 	struct sx_kernel *kernel = tracker->kernel;
 
+	kernel->is_partial = tracker->missed_switches > tracker->switches / 100;
 	sx_vec_each(thread, &tracker->threads) {
 		sx_thread_doubt_sleep(tracker, *thread);
+		if (kernel->is_partial && !(*thread)->was_switched_out)
+			sx_thread_doubt_outsider(tracker, *thread, end);
 		if (!sx_vec_push(&kernel->threads, (*thread)->ids))
 			return sx_error_nomem();
 	}
@@ -114,7 +118,7 @@ static struct sx_error *build(struct sx_trace *trace, bool with_details, bool wi
 {
 	SX_AUTO(sx_kernel_closep) struct sx_kernel *kernel = SX_NEED(calloc(1, sizeof(*kernel)));
 	SX_AUTO(tracker_fini)
-	struct sx_tracker tracker = { kernel, .gap_end = INT64_MIN, .next_gap = INT64_MIN };
+	struct sx_tracker tracker = { kernel, .gap_end = INT64_MIN, .next_gap = INT64_MIN, .knows_gaps = with_gaps };
 	struct sx_query query = {
 		.options = { .names = SX_NAMES_LTTNG, .losses = true, .has_end = true },
 		.wants = is_wanted,
@@ -133,8 +137,7 @@ static struct sx_error *build(struct sx_trace *trace, bool with_details, bool wi
 		sx_attribute_add_text(tracker.history, SX_ROOT_ATTRIBUTE, "Threads");
 	SX_TRY(sx_tracker_bind(&tracker, trace));
 	SX_TRY(sx_tracker_pair(&tracker, trace));
-	if (with_gaps)
-		SX_TRY(sx_tracker_find_gaps(&tracker, trace));
+	SX_TRY(sx_tracker_find_gaps(&tracker, trace));
 
 	SX_AUTO(sx_error_freep)
 	struct sx_error *error = sx_scan_ordered(
@@ -143,7 +146,7 @@ static struct sx_error *build(struct sx_trace *trace, bool with_details, bool wi
 	if (tracker.needs_gaps)
 		return NULL;
 	SX_TRY(SX_MOVE(error));
-	if (!tracker.has_switches)
+	if (!tracker.switches)
 		return sx_need_error(SX_NEED_STATE, trace);
 	sx_tracker_enter_gaps(&tracker, query.options.end);
 	SX_TRY(publish(&tracker, query.options.end));

@@ -70,6 +70,7 @@ struct sx_kernel {
 	SX_VEC(struct sx_kernel_cpu) cpus; /* by number */
 	SX_VEC(struct sx_kernel_gap) gaps; /* by their beginning */
 	const struct sx_source *source; /* of the switches */
+	bool is_partial; /* many switches are missing, as when only one process was recorded */
 	bool has_wakeups, has_syscalls, has_irqs; /* whether any such event occurred */
 };
 

@@ -60,27 +60,31 @@ static void forget_waiting_threads(struct sx_tracker *tracker, int64_t time)
 	tracker->known.count = kept;
 }
 
-void sx_tracker_enter_gaps(struct sx_tracker *tracker, int64_t time)
+static void enter_gap(struct sx_tracker *tracker, const struct sx_kernel_gap *gap)
 {
-	__auto_type gaps = &tracker->kernel->gaps;
+	struct sx_tracked_cpu *cpu = sx_tracker_cpu(tracker, gap->cpu);
 
-	for (; tracker->gap_count < gaps->count; tracker->gap_count++) {
-		const struct sx_kernel_gap *gap = &gaps->items[tracker->gap_count];
-
-		tracker->next_gap = gap->begin;
-		if (gap->begin > time)
-			return;
-
-		struct sx_tracked_cpu *cpu = sx_tracker_cpu(tracker, gap->cpu);
-
-		if (!cpu)
-			return;
+	if (cpu) {
 		sx_cpu_forget(tracker, cpu, gap->begin);
 		cpu->gap_end = SX_MAX(cpu->gap_end, gap->end);
-		tracker->gap_end = SX_MAX(tracker->gap_end, gap->end);
-		forget_waiting_threads(tracker, gap->begin);
+	} else {
+		sx_vec_each(each, &tracker->cpus)
+			if (*each)
+				sx_cpu_forget(tracker, *each, gap->begin);
 	}
-	tracker->next_gap = INT64_MAX;
+	tracker->gap_end = SX_MAX(tracker->gap_end, gap->end);
+	forget_waiting_threads(tracker, gap->begin);
+}
+
+void sx_tracker_enter_gaps(struct sx_tracker *tracker, int64_t time)
+{
+	const struct sx_kernel_gap *gaps = tracker->gaps.items;
+	size_t at = tracker->gaps_entered;
+
+	for (; at < tracker->gaps.count && gaps[at].begin <= time; at++)
+		enter_gap(tracker, &gaps[at]);
+	tracker->gaps_entered = at;
+	tracker->next_gap = at < tracker->gaps.count ? gaps[at].begin : INT64_MAX;
 }
 
 SX_HANDLER(sx_on_loss)

@@ -58,6 +58,7 @@ static void switch_out(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 	enum sx_task_state state = sx_task_state_of(binding->kernel, code);
 
 	sx_cpu_end_handlers(tracker, cpu, event->ts);
+	thread->was_switched_out = true;
 	thread->ran_in_gap = tracker->gap_end >= cpu->switch_time;
 	sx_cpu_leave(tracker, cpu, event->ts);
 	if (state == SX_TASK_RUNNABLE || !thread->ids.tid) {
@@ -110,7 +111,7 @@ SX_HANDLER(sx_on_switch)
 {
 	int32_t tid = sx_field_int(event, binding->fields[NEXT + TID]);
 
-	tracker->has_switches = true;
+	tracker->switches++;
 	switch_from(tracker, cpu, event, binding);
 	if (SX_UNLIKELY(tid == -1)) {
 		sx_cpu_forget(tracker, cpu, event->ts);

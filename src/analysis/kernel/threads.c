@@ -171,12 +171,13 @@ void sx_cpu_adopt(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 {
 	if (cpu->thread && sx_threads_traded(tracker, cpu->thread, thread, time))
 		return;
+	/* A sleep in a call ends just before the call's exit, but other waits may have ended long ago. */
+	if (!cpu->thread || !thread->mode.syscall || sx_history_ongoing(tracker->history, thread->ids.state).integer != SX_THREAD_BLOCKED)
+		sx_thread_doubt_wait(tracker, thread);
 	if (cpu->thread) {
+		tracker->missed_switches++;
 		sx_cpu_lose_track(tracker, cpu, time);
 		sx_cpu_hear(tracker, cpu, time);
-	} else {
-		/* It came to this CPU at some time before the CPU was heard. */
-		sx_thread_doubt_wait(tracker, thread);
 	}
 	/* With no switch since then, it has run for as long as the CPU has been heard. */
 	sx_cpu_enter(tracker, cpu, thread, thread->cpu ? time : cpu->heard_since);

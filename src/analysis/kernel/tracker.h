@@ -26,7 +26,7 @@ struct sx_tracked_thread {
 	bool is_queue_stale; /* it is from sched_waking, which comes before a CPU is chosen */
 	bool ran_in_gap; /* so a wake-up before its last switch out may be lost */
 	bool is_listed; /* in sx_tracker.known */
-	bool is_known, is_forked, is_dead;
+	bool is_known, is_forked, is_dead, was_switched_out;
 };
 
 /* An interrupt or a softirq on one CPU, or its line: the same across all CPUs. */
@@ -82,11 +82,13 @@ struct sx_tracker {
 	int32_t threads_attribute, cpus_attribute;
 	int64_t gap_end; /* of the latest loss on any CPU */
 	unsigned groups_seen;
-	size_t gap_count; /* of sx_kernel.gaps that have begun */
+	SX_VEC(struct sx_kernel_gap) gaps; /* the kernel's, and with CPU -1 the ends of recordings */
+	size_t gaps_entered;
 	int64_t next_gap; /* when the next one begins */
 	bool knows_gaps,
 		needs_gaps; /* the latter ends a pass that met a loss without knowing them */
-	bool has_switches, expects_syscalls;
+	uint64_t switches, missed_switches;
+	bool expects_syscalls;
 	bool doubts_tids; /* events name threads otherwise than switches do, as in a container */
 };
 
@@ -197,7 +199,7 @@ SX_HANDLER(sx_on_loss);
 /* gaps.c */
 /* When a stream begins whose earlier packets are missing, as in a snapshot; else INT64_MIN. */
 int64_t sx_stream_start(const struct sx_event *first);
-/* Fill sx_kernel.gaps. */
+/* Fill the list of gaps: with losses only if @knows_gaps is set, since that takes a pass. */
 struct sx_error *sx_tracker_find_gaps(struct sx_tracker *tracker, struct sx_trace *trace);
 
 /* hindsight.c */
@@ -208,6 +210,8 @@ void sx_thread_amend_mode(struct sx_tracker *tracker, struct sx_tracked_thread *
 void sx_cpu_amend_context(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int state);
 /* The thread, which seemed to wait, has been running since some unknown time. */
 void sx_thread_doubt_wait(struct sx_tracker *tracker, struct sx_tracked_thread *thread);
+/* The thread may be one whose own events were not recorded, so its last state did not last. */
+void sx_thread_doubt_outsider(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t end);
 /* No event will tell whether a wake-up before the thread's switch out kept it from sleeping. */
 void sx_thread_doubt_sleep(struct sx_tracker *tracker, const struct sx_tracked_thread *thread);
 

@@ -102,8 +102,10 @@ static void note_losses(const struct sx_explanation *explanation, struct sx_buf 
 
 static void note_lacks(const struct sx_kernel *kernel, struct sx_buf *out)
 {
-	if (kernel->has_wakeups && kernel->has_syscalls && kernel->has_irqs)
+	if (kernel->has_wakeups && kernel->has_syscalls && kernel->has_irqs && !kernel->is_partial)
 		return;
+	if (kernel->is_partial)
+		sx_buf_text(out, "Many switches are missing, as when only one process is recorded. ");
 	if (!kernel->has_wakeups)
 		sx_buf_text(out,
 			    "No sched_waking or sched_wakeup was recorded, so wakers are unknown "
