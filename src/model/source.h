@@ -53,6 +53,8 @@ struct sx_stream {
 	uint64_t weight; /* roughly its bytes, to balance the workers */
 	/* Losses, from the reader's open if it knows them, else counted as the stream is read. */
 	uint64_t lost_events, lost_packets, gaps;
+	int64_t cut_ns; /* when it begins, if its earlier packets are missing, as in a snapshot;
+			   else 0 */
 };
 
 struct sx_clock {

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import support
-from machine import BLOCKED, UNKNOWN, WAIT_CPU, History
+from machine import BLOCKED, UNKNOWN, WAIT_CPU, WAIT_UNKNOWN, History
 
 TRACERS = "trace.dat", "perf.data", "lttng"
 PING, PONG, DISKIO, JOURNAL, PI_LOW, PI_HIGH, ECHO_CLIENT, ECHO_SERVER = 209, 210, 205, 137, 252, 253, 206, 211
@@ -64,8 +64,10 @@ class TripleA(support.Case):
             self.assertEqual(total(parts, "count", **wanted), len(theirs))
 
     def test_priority_inheritance(self):
-        waits = [sleep for sleep in sleeps(self.report, PI_HIGH) if sleep.waking.tid == PI_LOW]
-        self.assertEqual(len(waits), 3)
+        calls = [event for event in self.report if event.tid == PI_HIGH and event.name == "sys_enter"]
+        waits = [sleep for sleep in sleeps(self.report, PI_HIGH)
+                 if [call for call in calls if call.time < sleep.begin][-1].text.startswith("NR 202 ")]
+        self.assertEqual([sleep.waking.tid for sleep in waits], [PI_LOW] * 3)
         for sleep in waits:
             answer = self.during(PI_HIGH, sleep)
             self.assertEqual([part["text"] for part in answer["parts"]], ["blocked in futex, woken by pi-low (252)"])
@@ -129,12 +131,22 @@ class Others(support.Case):
         self.assertIsNotNone(history.at("CPUs/0/Current_thread", 1798911353_555000000))
 
     def test_no_wait_is_trusted_until_every_cpu_of_a_snapshot_has_begun(self):
-        history = self.history(support.case("lttng/lttng-snapshot") / "lttng" / "kernel")
+        history = self.history(support.case("lttng/lttng-snapshot") / "lttng")
         starts = [history.runs[f"CPUs/{cpu}/Current_thread"][0][0] for cpu in range(4)]
         middle = (min(starts) + max(starts)) // 2
         states = {history.at(path, middle) for path in list(history.runs) if re.fullmatch(r"Threads/\d+", path)}
         self.assertIn(UNKNOWN, states)
         self.assertFalse(states & {BLOCKED, WAIT_CPU})
+
+    def test_rtems_does_not_say_why_a_thread_waits(self):
+        trace = support.shared("rtems/cases.tar.zst") / "cases" / "le32-server" / "input.bin"
+        runs = self.history(trace).runs
+        threads = [path for path in runs if re.fullmatch(r"Threads/\d+", path)]
+        states = {run[2] for path in threads for run in runs[path]}
+        self.assertIn(WAIT_UNKNOWN, states)
+        self.assertFalse(states & {BLOCKED, WAIT_CPU})
+        answer = self.json("why", trace, "--thread", hex(int(threads[0].split("/")[1])), "--json")
+        self.assertEqual([part["state"] for part in answer["parts"]], ["waiting"])
 
     def test_entries_whose_exits_were_not_enabled_are_ignored(self):
         trace = self.tmp / "ctf"

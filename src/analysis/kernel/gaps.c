@@ -12,9 +12,8 @@ enum { STRAGGLERS = 8 };
 struct lane {
 	int64_t times[STRAGGLERS]; /* the latest, in a ring */
 	uint64_t count;
-	bool is_open, has_tail;
-	uint64_t lost; /* not yet given to a gap */
-	int64_t tail_time; /* the end of a packet in which events were discarded */
+	bool is_open; /* a gap has begun */
+	uint64_t lost;
 };
 
 struct survey {
@@ -23,11 +22,11 @@ struct survey {
 };
 
 struct stream_survey {
-	const struct sx_tracker *tracker;
+	const struct sx_binding *bindings;
+	const struct sx_source *source;
+	int64_t cut; /* a CPU's events are missing up to this time, or up to its first one */
 	SX_VEC(struct lane) lanes; /* by CPU */
 	SX_VEC(struct sx_kernel_gap) gaps;
-	bool starts_open; /* a loss on no certain CPU came before the lanes that are still to come
-			   */
 	bool matters; /* the stream has events that the state is built from */
 };
 
@@ -37,103 +36,77 @@ static void stream_survey_fini(struct stream_survey *survey)
 	sx_vec_fini(&survey->gaps);
 }
 
-static int64_t packet_int(const struct sx_event *event, const char *name)
+static struct sx_error *close_gap(struct stream_survey *survey, struct lane *lane, int64_t end)
 {
-	const struct sx_field *field = sx_class_find(event->cls, name);
-
-	return field && field->scope == SX_SCOPE_PACKET && field->type.kind == SX_INT ?
-		       sx_field_int(event, field) :
-		       0;
-}
-
-int64_t sx_stream_start(const struct sx_event *first)
-{
-	const struct sx_source *source = first->cls->source;
-
-	if (!packet_int(first, "packet_seq_num"))
-		return INT64_MIN;
-
-	int64_t start = sx_wrap_add(packet_int(first, "timestamp_begin"),
-				    sx_wrap_add(source->clock.zero_ns, source->shift));
-
-	return SX_MIN(start, first->ts);
-}
-
-/* Add the gap from the lane's @back-th last event to @end. */
-static struct sx_error *add_gap(struct stream_survey *survey, struct lane *lane, uint64_t back,
-				int64_t end)
-{
-	struct sx_kernel_gap gap = { survey->tracker->history->begin, end,
+	struct sx_kernel_gap gap = { survey->source->begin, SX_MIN(end, survey->source->end),
 				     lane - survey->lanes.items, lane->lost };
+	uint64_t back =
+		SX_MIN(lane->lost && survey->source->tracer == SX_TRACER_LTTNG ? STRAGGLERS : 1,
+		       lane->count);
 
-	if (lane->count)
-		gap.begin = sx_wrap_add(
-			lane->times[(lane->count - SX_MIN(back, lane->count)) % STRAGGLERS], 1);
-	else if (end <= gap.begin)
+	lane->is_open = false;
+	lane->lost = 0;
+	if (back)
+		gap.begin = sx_wrap_add(lane->times[(lane->count - back) % STRAGGLERS], 1);
+	else if (gap.end <= gap.begin)
 		return NULL;
 	gap.end = SX_MAX(gap.begin, gap.end);
-	lane->lost = 0;
 	return sx_vec_push(&survey->gaps, gap) ? NULL : sx_error_nomem();
-}
-
-/* The lane goes on, or ends, at @time. */
-static struct sx_error *close_gaps(struct stream_survey *survey, struct lane *lane, int64_t time)
-{
-	if (lane->has_tail && time >= lane->tail_time) {
-		lane->has_tail = lane->is_open = false;
-		return add_gap(survey, lane, STRAGGLERS, time);
-	}
-	if (!lane->is_open)
-		return NULL;
-	lane->is_open = false;
-	lane->has_tail = time < lane->tail_time;
-	return add_gap(survey, lane, 1, time);
-}
-
-static struct sx_error *open_gap(struct stream_survey *survey, struct lane *lane,
-				 const struct sx_event *event)
-{
-	struct sx_loss loss;
-
-	memcpy(&loss, event->data, sizeof(loss));
-	if (lane->has_tail)
-		SX_TRY(close_gaps(survey, lane, SX_MAX(event->ts, lane->tail_time)));
-	lane->is_open = true;
-	lane->lost += event->cpu < 0 ? 0 : loss.events;
-	lane->tail_time = sx_wrap_add(event->ts, loss.duration_ns);
-	return NULL;
 }
 
 static struct sx_error *survey_event(struct stream_survey *survey, const struct sx_event *event)
 {
 	if (event->cpu < 0 && event->cls->is_loss) {
-		survey->starts_open = true;
+		survey->cut = INT64_MAX;
 		sx_vec_each(lane, &survey->lanes)
-			if (lane->count)
-				SX_TRY(open_gap(survey, lane, event));
+			lane->is_open |= lane->count != 0;
 	}
 	if (event->cpu < 0 || event->cpu >= SX_MAX_CPUS)
 		return NULL;
-	if (!sx_vec_extend(&survey->lanes, event->cpu + 1))
-		return sx_error_nomem();
+	SX_NEED(sx_vec_extend(&survey->lanes, event->cpu + 1));
 
 	struct lane *lane = &survey->lanes.items[event->cpu];
 
-	if (event->cls->is_loss)
-		return open_gap(survey, lane, event);
-	if (!lane->count && !lane->is_open)
-		SX_TRY(add_gap(survey, lane, 1,
-			       survey->starts_open ? event->ts : sx_stream_start(event)));
-	SX_TRY(close_gaps(survey, lane, event->ts));
+	if (event->cls->is_loss) {
+		lane->is_open = true;
+		lane->lost += sx_load64(event->data + offsetof(struct sx_loss, events), false);
+		return NULL;
+	}
+	if (lane->is_open || !lane->count)
+		SX_TRY(close_gap(survey, lane,
+				 lane->is_open ? event->ts : SX_MIN(event->ts, survey->cut)));
 	lane->times[lane->count++ % STRAGGLERS] = event->ts;
-	survey->matters |= survey->tracker->bindings[event->cls->index].handle != NULL;
+	survey->matters |= survey->bindings[event->cls->index].handle != NULL;
 	return NULL;
+}
+
+static int64_t cut_of(const struct sx_source *source, const struct sx_stream *stream)
+{
+	return stream->cut_ns ? sx_wrap_add(stream->cut_ns, source->shift) : INT64_MIN;
+}
+
+bool sx_trace_has_gaps(const struct sx_trace *trace)
+{
+	sx_vec_each(item, &trace->sources) {
+		struct sx_source *source = *item;
+		uint64_t gaps;
+
+		sx_source_losses(source, &gaps);
+		sx_vec_each(stream, &source->streams)
+			gaps += cut_of(source, stream) > source->begin;
+		if (gaps)
+			return true;
+	}
+	return false;
 }
 
 static struct sx_error *survey_stream(void *context, struct sx_feed *feed, unsigned worker)
 {
 	struct survey *survey = context;
-	SX_AUTO(stream_survey_fini) struct stream_survey stream = { survey->tracker };
+	SX_AUTO(stream_survey_fini)
+	struct stream_survey stream = { survey->tracker->bindings, feed->source,
+					cut_of(feed->source,
+					       &feed->source->streams.items[feed->stream]) };
 	SX_AUTO(sx_batch_fini) struct sx_batch batch = {};
 	bool has_room = true;
 
@@ -143,14 +116,13 @@ static struct sx_error *survey_stream(void *context, struct sx_feed *feed, unsig
 			SX_TRY(survey_event(&stream, event));
 	} while (batch.events.count);
 	sx_vec_each(lane, &stream.lanes)
-		SX_TRY(close_gaps(&stream, lane, INT64_MAX));
+		if (lane->is_open)
+			SX_TRY(close_gap(&stream, lane, INT64_MAX));
 	if (!stream.matters)
 		return NULL;
 	pthread_mutex_lock(&survey->lock);
-	sx_vec_each(gap, &stream.gaps) {
-		gap->end = SX_MAX(gap->begin, SX_MIN(gap->end, feed->source->end));
+	sx_vec_each(gap, &stream.gaps)
 		has_room &= sx_vec_push(&survey->tracker->kernel->gaps, *gap);
-	}
 	pthread_mutex_unlock(&survey->lock);
 	return has_room ? NULL : sx_error_nomem();
 }
@@ -180,8 +152,10 @@ struct sx_error *sx_tracker_find_gaps(struct sx_tracker *tracker, struct sx_trac
 	sx_vec_each(cls, &trace->classes) {
 		int64_t end = (*cls)->source->end;
 
-		if (tracker->bindings[(*cls)->index].handle == sx_on_switch && end >= (*cls)->source->begin && end < trace->end)
-			SX_NEED(sx_vec_push(&tracker->gaps, (struct sx_kernel_gap){ end + 1, end + 1, -1 }));
+		if (tracker->bindings[(*cls)->index].handle == sx_on_switch &&
+		    end >= (*cls)->source->begin && end < trace->end)
+			SX_NEED(sx_vec_push(&tracker->gaps,
+					    (struct sx_kernel_gap){ end + 1, end + 1, -1 }));
 	}
 	sx_vec_sort(&tracker->gaps, compare_gaps);
 	return NULL;

@@ -42,11 +42,8 @@ static bool is_wanted(const struct sx_class *cls, void *context)
 SX_INLINE void observe(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 		       const struct sx_event *event, const struct sx_binding *binding)
 {
-	if (SX_UNLIKELY(!cpu->is_heard)) {
-		if (cpu->last_time == INT64_MIN && sx_stream_start(event) > tracker->history->begin)
-			sx_on_loss(tracker, cpu, event, binding);
+	if (SX_UNLIKELY(!cpu->is_heard))
 		sx_cpu_hear(tracker, cpu, event->ts);
-	}
 	if (event->tid != -1 && SX_UNLIKELY(!cpu->thread || cpu->thread->ids.tid != event->tid) &&
 	    !tracker->doubts_tids && binding->handle != sx_on_switch &&
 	    (binding->handle != sx_on_exec || !cpu->thread))
@@ -112,13 +109,13 @@ static struct sx_error *publish(struct sx_tracker *tracker, int64_t end)
 	return kernel->details ? sx_history_finish(kernel->details, end) : NULL;
 }
 
-/* With @out left NULL and no error, the trace has losses, so it must be built @with_gaps. */
+/* With @out left NULL and no error, a loss turned up, so it must be built @with_gaps. */
 static struct sx_error *build(struct sx_trace *trace, bool with_details, bool with_gaps,
 			      struct sx_kernel **out)
 {
 	SX_AUTO(sx_kernel_closep) struct sx_kernel *kernel = SX_NEED(calloc(1, sizeof(*kernel)));
 	SX_AUTO(tracker_fini)
-	struct sx_tracker tracker = { kernel, .gap_end = INT64_MIN, .next_gap = INT64_MIN, .knows_gaps = with_gaps };
+	struct sx_tracker tracker = { kernel, .gap_end = INT64_MIN, .next_gap = INT64_MIN };
 	struct sx_query query = {
 		.options = { .names = SX_NAMES_LTTNG, .losses = true, .has_end = true },
 		.wants = is_wanted,
@@ -135,6 +132,7 @@ static struct sx_error *build(struct sx_trace *trace, bool with_details, bool wi
 	tracker.cpus_attribute = sx_attribute_add_text(tracker.history, SX_ROOT_ATTRIBUTE, "CPUs");
 	tracker.threads_attribute =
 		sx_attribute_add_text(tracker.history, SX_ROOT_ATTRIBUTE, "Threads");
+	tracker.knows_gaps = with_gaps || sx_trace_has_gaps(trace);
 	SX_TRY(sx_tracker_bind(&tracker, trace));
 	SX_TRY(sx_tracker_pair(&tracker, trace));
 	SX_TRY(sx_tracker_find_gaps(&tracker, trace));

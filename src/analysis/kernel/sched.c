@@ -21,6 +21,9 @@ static void set_prio(struct sx_tracker *tracker, struct sx_tracked_thread *threa
 static void set_waiting(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t time,
 			enum sx_thread_state state)
 {
+	/* RTEMS records neither why a thread leaves its CPU nor when it is ready again. */
+	if (SX_UNLIKELY(tracker->kernel->source->tracer == SX_TRACER_RTEMS) && thread->ids.tid)
+		state = SX_THREAD_WAIT_UNKNOWN;
 	sx_thread_know(tracker, thread, time);
 	sx_track_int(tracker, thread->ids.state, time, state);
 	if (SX_UNLIKELY(time < tracker->gap_end))

@@ -82,7 +82,8 @@ struct sx_tracker {
 	int32_t threads_attribute, cpus_attribute;
 	int64_t gap_end; /* of the latest loss on any CPU */
 	unsigned groups_seen;
-	SX_VEC(struct sx_kernel_gap) gaps; /* the kernel's, and with CPU -1 the ends of recordings */
+	SX_VEC(struct sx_kernel_gap)
+		gaps; /* the kernel's, and with CPU -1 the ends of recordings */
 	size_t gaps_entered;
 	int64_t next_gap; /* when the next one begins */
 	bool knows_gaps,
@@ -197,8 +198,8 @@ void sx_tracker_enter_gaps(struct sx_tracker *tracker, int64_t time);
 SX_HANDLER(sx_on_loss);
 
 /* gaps.c */
-/* When a stream begins whose earlier packets are missing, as in a snapshot; else INT64_MIN. */
-int64_t sx_stream_start(const struct sx_event *first);
+/* As far as the readers know before a pass. The trace's range must be known. */
+bool sx_trace_has_gaps(const struct sx_trace *trace);
 /* Fill the list of gaps: with losses only if @knows_gaps is set, since that takes a pass. */
 struct sx_error *sx_tracker_find_gaps(struct sx_tracker *tracker, struct sx_trace *trace);
 
@@ -211,7 +212,8 @@ void sx_cpu_amend_context(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu
 /* The thread, which seemed to wait, has been running since some unknown time. */
 void sx_thread_doubt_wait(struct sx_tracker *tracker, struct sx_tracked_thread *thread);
 /* The thread may be one whose own events were not recorded, so its last state did not last. */
-void sx_thread_doubt_outsider(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t end);
+void sx_thread_doubt_outsider(struct sx_tracker *tracker, struct sx_tracked_thread *thread,
+			      int64_t end);
 /* No event will tell whether a wake-up before the thread's switch out kept it from sleeping. */
 void sx_thread_doubt_sleep(struct sx_tracker *tracker, const struct sx_tracked_thread *thread);
 

@@ -271,6 +271,8 @@ static void split_asleep(struct walk *walk, const struct link *link, const struc
 		what.state = SX_WHY_BLOCKED;
 		what.form = is_endless ? SX_WHY_ENDLESS : SX_WHY_WHOLE;
 		what.syscall = value_at(walk, kernel->history, link->thread->syscall, last).text;
+	} else if (state == SX_THREAD_WAIT_UNKNOWN) {
+		what.state = SX_WHY_WAITING;
 	} else if (cause.is_fork) {
 		what.state = SX_WHY_UNBORN;
 	} else if (!piece->value.type && !value.type &&

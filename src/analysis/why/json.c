@@ -6,8 +6,9 @@
 static const char *const state_names[] = {
 	[SX_WHY_RUNNING] = "running",	  [SX_WHY_INTERRUPTED] = "interrupted",
 	[SX_WHY_PREEMPTED] = "preempted", [SX_WHY_WAKING] = "waking",
-	[SX_WHY_BLOCKED] = "blocked",	  [SX_WHY_UNBORN] = "unborn",
-	[SX_WHY_EXITED] = "exited",	  [SX_WHY_UNKNOWN] = "unknown",
+	[SX_WHY_BLOCKED] = "blocked",	  [SX_WHY_WAITING] = "waiting",
+	[SX_WHY_UNBORN] = "unborn",	  [SX_WHY_EXITED] = "exited",
+	[SX_WHY_UNKNOWN] = "unknown",
 };
 
 static const char *const cause_names[] = {

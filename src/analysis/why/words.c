@@ -51,6 +51,7 @@ void sx_why_describe(const struct sx_why_what *what, int64_t sector, struct sx_b
 		[SX_WHY_WAKING] = { "waiting for a CPU after a wake-up", ", behind ",
 				    ", while that CPU was idle", ", behind an unknown thread" },
 		[SX_WHY_BLOCKED] = { "blocked", ", woken by " },
+		[SX_WHY_WAITING] = { "off its CPU, blocked or preempted" },
 		[SX_WHY_UNBORN] = { "not yet created", " by " },
 		[SX_WHY_EXITED] = { "exited" },
 		[SX_WHY_UNKNOWN] = { "in an unknown state", ", until woken by " },
@@ -102,10 +103,18 @@ static void note_losses(const struct sx_explanation *explanation, struct sx_buf 
 
 static void note_lacks(const struct sx_kernel *kernel, struct sx_buf *out)
 {
+	static const char rtems[] =
+		"RTEMS records neither why a thread leaves its CPU nor who wakes it.";
+
+	if (kernel->source->tracer == SX_TRACER_RTEMS) {
+		sx_buf_put(out, rtems, sizeof(rtems));
+		return;
+	}
 	if (kernel->has_wakeups && kernel->has_syscalls && kernel->has_irqs && !kernel->is_partial)
 		return;
 	if (kernel->is_partial)
-		sx_buf_text(out, "Many switches are missing, as when only one process is recorded. ");
+		sx_buf_text(out,
+			    "Many switches are missing, as when only one process is recorded. ");
 	if (!kernel->has_wakeups)
 		sx_buf_text(out,
 			    "No sched_waking or sched_wakeup was recorded, so wakers are unknown "
@@ -114,12 +123,9 @@ static void note_lacks(const struct sx_kernel *kernel, struct sx_buf *out)
 		sx_buf_text(out, "No system calls were recorded. ");
 	if (!kernel->has_irqs)
 		sx_buf_text(out, "No interrupts were recorded, so they count as running. ");
-	if (kernel->source->tracer == SX_TRACER_RTEMS) {
-		out->size -= !out->failed;
-	} else {
-		sx_buf_text(out, "For a full answer, record with: ");
-		sx_need_command(SX_NEED_WHY, kernel->source->trace, out);
-	}
+
+	sx_buf_text(out, "For a full answer, record with: ");
+	sx_need_command(SX_NEED_WHY, kernel->source->trace, out);
 	sx_buf_char(out, '\0');
 }
 

@@ -174,6 +174,8 @@ static struct sx_error *walk_packet(struct walk *w, size_t *released)
 	struct sx_stream *stream = &last_run(w)->stream;
 
 	w->group->stop_ns = SX_MAX(w->group->stop_ns, sx_ctf_time(cls->clock, c->place.end_time));
+	if (!packet->before.has_previous && c->place.sequence)
+		stream->cut_ns = sx_ctf_time(cls->clock, packet->begin_time);
 	stream->weight += packet->end / 8;
 	if (stream->cpu != packet->cpu || packet->channel->has_event_cpus)
 		stream->cpu = -1;
