@@ -4,6 +4,7 @@
 #include "kernel/maker.h"
 #include "kernel/syscall_table.h"
 #include "model/selection.h"
+#include "model/state_dump.h"
 
 /* A raw_syscalls class, and what each of its numbers becomes. */
 struct view_raw {
@@ -33,7 +34,7 @@ struct view {
 	uint64_t execve[2]; /* its number in each */
 	SX_VEC(struct view_raw) raws;
 	SX_VEC(struct view_named) named;
-	const struct sx_class *dump_classes[5];
+	const struct sx_class *dump_classes[SX_DUMP_KINDS];
 
 	/* Fixed once a pass is prepared, except that only a dump asks for the tasks of LTTng. */
 	pthread_mutex_t prepare_lock;

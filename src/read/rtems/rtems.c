@@ -46,7 +46,7 @@ static struct sx_error *rtems_open(struct sx_source *source, const struct sx_inp
 	source->state = rtems;
 	source->tracer = SX_TRACER_RTEMS;
 	source->domain = "kernel";
-	source->clock = (struct sx_clock){ "monotonic" };
+	source->clock = (struct sx_clock){ "uptime" };
 	source->has_task_records = source->is_counted = true;
 	if (!input->file) {
 		SX_TRY(sx_rtems_capture(source, input->options->duration_ns, &was_stopped));

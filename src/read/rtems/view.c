@@ -1,12 +1,13 @@
 /* RTEMS items as LTTng's kernel events. Each thread counts as a process of its own. */
 #include "base/memo.h"
 #include "model/display.h"
+#include "model/state_dump.h"
 #include "model/trace.h"
 #include "read/rtems/rtems.h"
 
 /* Values of LTTng's fields. */
-enum { STATE_DEAD = 16, IRQ_HANDLED = 1, KERNEL_THREAD = 1, MODE_UNKNOWN = 5 };
-enum { MAX_FIELDS = 9 };
+enum { STATE_DEAD = 16, IRQ_HANDLED = 1 };
+enum { MAX_FIELDS = 7 };
 
 enum value {
 	CONSTANT,
@@ -88,23 +89,6 @@ static const struct rule rules[] = {
 	  { { "comm", THREAD_NAME }, { "tid", THREAD }, { "prio" } } },
 };
 
-enum { DUMP_START, DUMP_THREAD, DUMP_END };
-
-static const struct rule dump_rules[] = {
-	[DUMP_START] = { .name = "lttng_statedump_start" },
-	[DUMP_THREAD] = { .name = "lttng_statedump_process_state",
-			  .fields = { { "tid", CURRENT },
-				      { "pid", CURRENT },
-				      { "ppid", CONSTANT, -1 },
-				      { "name", CURRENT_NAME },
-				      { "type", CONSTANT, KERNEL_THREAD },
-				      { "mode", CONSTANT, MODE_UNKNOWN },
-				      { "submode" },
-				      { "status" },
-				      { "cpu", CONSTANT, -1 } } },
-	[DUMP_END] = { .name = "lttng_statedump_end" },
-};
-
 /* The detail of a native class whose rule does not always apply. */
 struct choice {
 	const struct rule *rule;
@@ -114,7 +98,7 @@ struct choice {
 struct view {
 	const struct sx_rtems *rtems;
 	const char **idle_names; /* by CPU */
-	const struct sx_class *dump[SX_COUNT(dump_rules)];
+	const struct sx_class *dump[SX_DUMP_KINDS];
 	struct choice choices[SX_COUNT(rules)];
 	struct sx_memo code_names;
 };
@@ -222,8 +206,7 @@ static struct sx_error *add_class(struct view *view, const char *name, size_t fi
 {
 	SX_TRY(sx_source_add_class(view->rtems->source, name, field_count, out));
 	(*out)->is_made = true;
-	(*out)->is_dump = !native;
-	(*out)->native = native ?: *out;
+	(*out)->native = native;
 	return NULL;
 }
 
@@ -289,9 +272,7 @@ static struct sx_error *add_classes(struct view *view, bool names_code)
 	for (int i = 0; names_code && i < SX_RTEMS_EVENTS; i++)
 		if (rtems->classes[i] && rtems->traits[i] & SX_RTEMS_CODE)
 			SX_TRY(add_copy(view, rtems->classes[i], true, &rtems->classes[i]->lttng));
-	for (size_t i = 0; i < SX_COUNT(dump_rules); i++)
-		SX_TRY(add_by_rule(view, &dump_rules[i], NULL, &view->dump[i]));
-	return NULL;
+	return sx_dump_add_classes(rtems->source, SX_TYPE_STRING, false, view->dump);
 }
 
 static struct sx_error *prepare(struct sx_source *source, int64_t from)
@@ -305,21 +286,9 @@ static struct sx_error *dump(struct sx_source *source, int64_t ts, int32_t cpu,
 			     const struct sx_selection *selection, struct sx_batch *batch)
 {
 	const struct view *view = source->view_state;
-	struct sx_event event = { ts, view->dump[DUMP_START], (const uint8_t *)"", NULL, 0, cpu, -1,
-				  -1 };
+	struct sx_dump out = { view->dump, batch, ts, cpu };
 
-	SX_NEED(sx_vec_push(&batch->events, event));
-	event.cls = view->dump[DUMP_THREAD];
-	sx_vec_each(task, &source->tasks.entries) {
-		event.tid = event.pid = task->tid;
-		if (task->tid && !task->is_gone && task->since < sx_wrap_sub(ts, source->shift) &&
-		    task == task_of(source, task->tid, sx_wrap_sub(ts, 1)))
-			SX_NEED(sx_vec_push(&batch->events, event));
-	}
-	event.cls = view->dump[DUMP_END];
-	event.tid = event.pid = -1;
-	SX_NEED(sx_vec_push(&batch->events, event));
-	return NULL;
+	return sx_dump_begin(&out, &source->tasks) ?: sx_dump_end(&out);
 }
 
 static void apply(const struct sx_source *source, struct sx_event *events, size_t count)
