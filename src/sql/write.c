@@ -1,4 +1,5 @@
 /* The rows of a query as an aligned table, as CSV or as JSON lines. */
+#include <json.h>
 #include <math.h>
 
 #include "base/escape.h"
@@ -22,6 +23,7 @@ struct writer {
 	struct sx_buf held; /* cells of a table, each with a NUL after it */
 	size_t rows;
 	SX_VEC(struct sx_buf) keys; /* of JSON, with their punctuation */
+	struct json_tokener *checker;
 };
 
 static void drop_keys(struct writer *w)
@@ -37,6 +39,8 @@ static void writer_fini(struct writer *w)
 	sx_buf_fini(&w->held);
 	sx_vec_fini(&w->columns);
 	drop_keys(w);
+	if (w->checker)
+		json_tokener_free(w->checker);
 }
 
 static struct sx_span bytes_of(const struct sx_sql_value *value)
@@ -163,6 +167,8 @@ static struct sx_error *make_keys(struct writer *w, const struct sx_sql_row *row
 	SX_AUTO(sx_pool_fini) struct sx_pool taken = {};
 	SX_AUTO(sx_arena_fini) struct sx_arena arena = {};
 
+	w->checker = w->checker ?: SX_NEED(json_tokener_new_ex(SX_MAX_NESTING + 2));
+	json_tokener_set_flags(w->checker, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
 	drop_keys(w);
 	for (size_t i = 0; i < row->count; i++) {
 		struct sx_buf *key = SX_NEED(sx_vec_add(&w->keys));
@@ -175,6 +181,16 @@ static struct sx_error *make_keys(struct writer *w, const struct sx_sql_row *row
 		SX_NEED(!key->failed);
 	}
 	return NULL;
+}
+
+/* A UNION can put any text into a JSON column. */
+static bool is_json(struct writer *w, const struct sx_sql_value *value)
+{
+	if (!value->is_json || strcspn(value->data, "\r\n") != value->size)
+		return false;
+	json_tokener_reset(w->checker);
+	json_object_put(json_tokener_parse_ex(w->checker, value->data, value->size + 1));
+	return json_tokener_get_error(w->checker) == json_tokener_success;
 }
 
 static void put_json(struct writer *w, const struct sx_sql_row *row)
@@ -190,7 +206,7 @@ static void put_json(struct writer *w, const struct sx_sql_row *row)
 			sx_buf_text(&w->out, quote);
 			put_plain(&w->out, value);
 			sx_buf_text(&w->out, quote);
-		} else if (value->is_json) {
+		} else if (is_json(w, value)) {
 			sx_buf_span(&w->out, bytes_of(value));
 		} else {
 			sx_escape_json(&w->out, bytes_of(value));

@@ -208,9 +208,15 @@ const struct sx_expr *sx_build_choice(struct sx_builder *b, const struct sx_expr
 		yes = widen(b, &model, yes);
 		no = widen(b, &model, no);
 	}
-	if (condition->op == SX_OP_CONSTANT)
-		return condition->value ? yes : no;
-	return sx_build(b, model, SX_ARGS(condition, yes, no));
+	if (condition->op != SX_OP_CONSTANT)
+		return sx_build(b, model, SX_ARGS(condition, yes, no));
+
+	const struct sx_expr *taken = condition->value ? yes : no;
+
+	/* The other branch still has a say in the type, if it has one. */
+	if (model.sort != SX_SORT_NUMBER || taken->is_pointer || yes->is_unknown || no->is_unknown)
+		return taken;
+	return convert(b, model.bits, model.is_signed, taken);
 }
 
 /* One of the strings of a probe's array, which has a location of its own. */

@@ -60,6 +60,8 @@ struct sx_error *sx_tracepoints_add_listing(struct sx_tracepoints *set, const ch
 /* Fail unless the set has more formats than it had @before it read @name. */
 struct sx_error *sx_tracepoints_require(const struct sx_tracepoints *set, size_t before,
 					const char *name);
+/* Whether a file that the user gives has symbols with addresses. */
+struct sx_error *sx_kallsyms_check(struct sx_span text);
 bool sx_folder_has_formats(const char *path);
 /* SX_ERR_FORMAT if @text has no name and ID. @system is borrowed. */
 struct sx_error *sx_tracepoints_add(struct sx_tracepoints *set, const char *system,

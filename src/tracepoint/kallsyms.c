@@ -20,12 +20,19 @@ struct kallsyms {
 	SX_VEC(struct entry) entries;
 };
 
+/* False unless a type and a name follow. */
+static bool take_address(struct sx_span *line, uint64_t *out)
+{
+	*line = sx_span_trim(*line);
+	return sx_take_number(line, 16, out) && line->size >= 4 && line->data[0] <= ' ' &&
+	       line->data[2] <= ' ';
+}
+
 /* "ADDRESS TYPE NAME[\t[MODULE]]", in a copy that may be written to. */
 static bool parse_line(struct sx_span line, struct entry *out)
 {
-	sx_skip_blanks(&line);
-	if (!sx_take_number(&line, 16, &out->address) || !out->address || line.size < 4 ||
-	    (line.data[1] | 0x20) == 'a' || line.data[3] == '$')
+	if (!take_address(&line, &out->address) || !out->address || (line.data[1] | 0x20) == 'a' ||
+	    line.data[3] == '$')
 		return false;
 
 	char *name = (char *)line.data + 3;
@@ -116,6 +123,26 @@ static void close_kallsyms(struct sx_resolver *resolver)
 	sx_vec_fini(&symbols->entries);
 	free(symbols->copy);
 	free(symbols);
+}
+
+struct sx_error *sx_kallsyms_check(struct sx_span text)
+{
+	bool is_hidden = false;
+
+	for (struct sx_span line; sx_next_line(&text, &line);) {
+		uint64_t address;
+
+		if (!take_address(&line, &address))
+			continue;
+		if (address)
+			return NULL;
+		is_hidden = true;
+	}
+	if (is_hidden)
+		return sx_error_advise(
+			sx_error_new(SX_ERR_FORMAT, "every address is 0"),
+			"copy /proc/kallsyms as root, since others get no addresses");
+	return sx_error_new(SX_ERR_FORMAT, "no line is like \"ADDRESS TYPE NAME\"");
 }
 
 struct sx_error *sx_tracepoints_add_kallsyms(struct sx_tracepoints *set, struct sx_span text)

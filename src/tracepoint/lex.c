@@ -14,20 +14,21 @@ static bool ends_string(struct sx_span rest)
 /* Old kernels leave the quotes inside a format unescaped, so not each one ends the string. */
 static size_t quoted_size(struct sx_span text)
 {
+	size_t unpaired = 0;
 	bool is_inner = false;
 
 	for (size_t at = 1; at < text.size; at += text.data[at] == '\\' ? 2 : 1) {
 		if (text.data[at] != *text.data)
 			continue;
 
-		struct sx_span rest = sx_span_from(text, at + 1);
-		bool closes_inner = is_inner && rest.size && *rest.data == '"';
+		bool can_end = *text.data == '\'' || ends_string(sx_span_from(text, at + 1));
 
-		if (*text.data == '\'' || (!closes_inner && ends_string(rest)))
+		if (can_end && !is_inner)
 			return at + 1;
+		unpaired = unpaired ?: can_end * (at + 1);
 		is_inner = !is_inner;
 	}
-	return 0;
+	return unpaired;
 }
 
 static size_t mark_size(struct sx_span text)

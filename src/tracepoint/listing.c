@@ -17,11 +17,16 @@ static struct sx_span take_last_part(struct sx_span *path)
 }
 
 /* The SYSTEM of a path that ends in SYSTEM/EVENT/format; else empty. */
-static struct sx_span system_of(struct sx_span path)
+static struct sx_span system_of(struct sx_span path, struct sx_span text)
 {
-	if (!sx_span_is(take_last_part(&path), "format"))
+	if (!sx_span_is(take_last_part(&path), "format") || !sx_take_prefix(&text, "name:"))
 		return sx_span_of("");
-	take_last_part(&path);
+
+	struct sx_span folder = take_last_part(&path),
+		       name = sx_span_trim(sx_take_until(&text, '\n'));
+
+	if (folder.size != name.size || memcmp(folder.data, name.data, name.size) != 0)
+		return sx_span_of("");
 
 	struct sx_span system = take_last_part(&path);
 
@@ -31,14 +36,15 @@ static struct sx_span system_of(struct sx_span path)
 static struct sx_error *add_one(struct sx_tracepoints *set, struct sx_span path,
 				const uint8_t *begin, const uint8_t *end)
 {
-	struct sx_span system = system_of(path);
-	const char *copy = NULL;
-
 	if (!begin)
 		return NULL;
+
+	struct sx_span text = { begin, end - begin }, system = system_of(path, text);
+	const char *copy = NULL;
+
 	if (system.size)
 		copy = SX_NEED(sx_arena_copy(&set->arena, system.data, system.size));
-	return sx_tracepoints_add(set, copy, (struct sx_span){ begin, end - begin }, true);
+	return sx_tracepoints_add(set, copy, text, true);
 }
 
 /* A format runs from its "name:" to the next one, or to a "==> PATH" line as head(1) prints. */

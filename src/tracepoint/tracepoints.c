@@ -27,6 +27,7 @@ struct sx_error *sx_tracepoints_open(struct sx_source *source,
 		SX_TRY(sx_tracepoints_add_path(set, options->formats.items[i]));
 	if (options->kallsyms) {
 		SX_TRY(sx_tracepoints_load(set, options->kallsyms, true, &bytes));
+		SX_TRY(sx_error_wrap(sx_kallsyms_check(bytes), "%s", options->kallsyms));
 		SX_TRY(sx_tracepoints_add_kallsyms(set, bytes));
 	}
 	if (options->btf) {
