@@ -83,11 +83,20 @@ static struct sx_error *seal_tail(struct sx_column *column, struct sx_store *sto
 	return NULL;
 }
 
-bool sx_column_make_room(struct sx_column *column, struct sx_store *store, struct sx_error **error)
+bool sx_column_pack_any(struct sx_column *column, uint64_t duration, struct sx_store *store,
+			struct sx_error **error)
 {
-	if (!*error)
+	uint64_t zigzag = (uint64_t)column->bits << 1 ^ column->bits >> 63;
+	unsigned time_code = (duration > 0xffff) + (duration > 0xffffff) + (duration > 0xffffffff);
+	unsigned value_code = SX_MIN((71U - __builtin_clzll(zigzag | 1)) / 8, 7);
+	unsigned value_at = 1 + sx_packed_time_size(time_code);
+
+	if (!*error && !sx_column_has_room(column))
 		*error = column->tail_capacity < SX_BLOCK_SIZE ? grow_tail(column) :
 								 seal_tail(column, store);
+	if (!*error)
+		sx_column_pack(column, duration, time_code, zigzag, value_code, value_at,
+			       value_at + sx_packed_value_size(value_code));
 	return !*error;
 }
 

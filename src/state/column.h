@@ -4,7 +4,7 @@
  *
  * A packed interval is a tag, its duration and its value's zigzagged bits, both little-endian and
  * cut short. The tag holds the type in bits 0-2, and codes for the two sizes in bits 3-4 and 5-7.
- * Only null has no value byte, so that one small int can replace another.
+ * Even zero has a value byte, so that one small int can replace another.
  */
 #pragma once
 
@@ -48,10 +48,7 @@ SX_INLINE bool sx_column_has_room(const struct sx_column *column)
 	return column->tail_size + SX_PACKED_MAX <= column->tail_capacity;
 }
 
-/* Grow the tail or empty it into @store. A failure is left in *@error, unless one is there. */
-bool sx_column_make_room(struct sx_column *column, struct sx_store *store, struct sx_error **error);
-
-/* Durations take 2, 3, 4 or 8 bytes, and values 0 to 6 or 8. */
+/* Durations take 2, 3, 4 or 8 bytes, and values 1 to 6 or 8. */
 SX_INLINE unsigned sx_packed_time_size(unsigned code)
 {
 	return 0x08040302 >> 8 * code & 0xff;
@@ -62,25 +59,36 @@ SX_INLINE unsigned sx_packed_value_size(unsigned code)
 	return code + (code == 7);
 }
 
-/* End the open interval before @time. The tail must have room. */
-SX_INLINE void sx_column_close_interval(struct sx_column *column, int64_t time)
+SX_INLINE void sx_column_pack(struct sx_column *column, uint64_t duration, unsigned time_code,
+			      uint64_t zigzag, unsigned value_code, unsigned value_at,
+			      unsigned size)
 {
-	uint64_t duration = (uint64_t)time - column->start;
-	uint64_t zigzag = (uint64_t)column->bits << 1 ^ column->bits >> 63;
-	unsigned time_code = (duration > 0xffff) + (duration > 0xffffff) + (duration > 0xffffffff);
-	unsigned value_code = SX_LIKELY(zigzag < 256) ?
-				      !!column->type :
-				      SX_MIN((71U - __builtin_clzll(zigzag)) / 8, 7);
-	unsigned value_at = 1 + sx_packed_time_size(time_code), type = column->type;
-	uint8_t *at = column->tail + column->tail_size;
+	uint8_t *at = column->tail + column->tail_size, type = column->type;
 
 	column->longest = SX_MAX(column->longest, type ? duration : 0);
-	column->tail_size += value_at + sx_packed_value_size(value_code);
+	column->tail_size += size;
 	column->tail_count++;
-	column->start = time;
-	at[0] = type | time_code << 3 | value_code << 5;
+	at[0] = type + (time_code << 3) + (value_code << 5);
 	sx_store64(at + 1, htole64(duration));
 	sx_store64(at + value_at, htole64(zigzag));
+}
+
+/* Pack an interval of any size, and first make room. A failure is left in *@error. */
+bool sx_column_pack_any(struct sx_column *column, uint64_t duration, struct sx_store *store,
+			struct sx_error **error);
+
+/* End the open interval before @time. */
+SX_INLINE bool sx_column_close_interval(struct sx_column *column, int64_t time,
+					struct sx_store *store, struct sx_error **error)
+{
+	uint64_t duration = (uint64_t)time - column->start, bits = column->bits;
+	unsigned time_code = (duration > 0xffff) + (duration > 0xffffff), is_wide = bits > 0x7f;
+
+	if (SX_UNLIKELY(duration >> 32 | bits >> 15 || !sx_column_has_room(column)))
+		return sx_column_pack_any(column, duration, store, error);
+	sx_column_pack(column, duration, time_code, bits << 1, 1 + is_wide, 3 + time_code,
+		       4 + time_code + is_wide);
+	return true;
 }
 
 struct sx_packed {

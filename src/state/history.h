@@ -153,10 +153,9 @@ SX_INLINE void sx_history_set(struct sx_history *history, int32_t attribute, int
 	    !sx_history_fix_type(history, attribute, value.type))
 		return;
 	if (SX_LIKELY(time > column->start)) {
-		if (SX_UNLIKELY(!sx_column_has_room(column)) &&
-		    !sx_column_make_room(column, &history->store, &history->error))
+		if (!sx_column_close_interval(column, time, &history->store, &history->error))
 			return;
-		sx_column_close_interval(column, time);
+		column->start = time;
 	}
 	column->type = value.type;
 	column->bits = bits;

@@ -119,7 +119,7 @@ class Rules(TraceCase):
     def test_nothing_is_known_between_two_recordings(self):
         first = self.write((0, 0, 6, switch(6, "S", 7)), (10, 0, 7, irq_entry(4))).rename(self.tmp / "first.txt")
         second = self.write((500, 0, 7, switch(7, "S", 6)), (600, 0, 6, irq_entry(4)))
-        history = History(self.sextant("state", first, second, "--format", "tsv").stdout)
+        history = History(self.sextant("state", first, second, "--format", "tsv", "--offset", f"{second}=0").stdout)
         self.assertEqual(history.changes("CPUs/0/Current_thread"), [(0, 7), (11, None), (500, 6)])
         self.assertEqual(history.changes("Threads/6")[:3], [(0, BLOCKED), (11, UNKNOWN), (500, USER)])
 
