@@ -78,6 +78,18 @@ static struct sx_error *make_id(struct sx_group *group, size_t place, const char
 	return NULL;
 }
 
+static void explain_emptiness(struct sx_group *group, struct sx_output *output)
+{
+	SX_AUTO(sx_buf_fini) struct sx_buf events = {};
+
+	sx_xml_describe_events(group->xml, &events);
+	if (!group->failure)
+		group->failure = sx_error_advise(
+			sx_error_new(SX_ERR_MISSING, "No attribute matches this view's entries"),
+			"check their paths, and that the trace has %s", sx_buf_string(&events));
+	output->failure = group->failure;
+}
+
 struct sx_error *sx_group_of_xml(struct sx_group *group, struct sx_trace *trace, size_t place,
 				 bool keeps_empty)
 {
@@ -95,6 +107,8 @@ struct sx_error *sx_group_of_xml(struct sx_group *group, struct sx_trace *trace,
 		output->open_depth = -1;
 		SX_TRY(add_styles(output, view));
 		SX_TRY(add_rows(output, view));
+		if (!view->rows.count)
+			explain_emptiness(group, output);
 	}
 	return NULL;
 }

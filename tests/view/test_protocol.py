@@ -118,6 +118,13 @@ class Lacking(viewer.Case):
         self.assertRegex(reply["statusMessage"], r"\n.*trace-cmd record.*sched_switch")
         self.assertTrue(server.lines())
 
+    def test_xml_view_without_its_events_names_them(self):
+        path = self.tmp / "other.xml"
+        path.write_text(CLOCK.read_text().replace("power_cpu_frequency", "gear_change"))
+        reply = self.serve(HANDOFF, "--xml", path).ask("outputs/timeGraph/xml0.gears/tree", {})
+        self.assertEqual(reply["status"], "FAILED")
+        self.assertIn("gear_change", reply["statusMessage"])
+
 
 class Xml(viewer.Case):
     def await_status(self, server, is_wanted):

@@ -57,19 +57,28 @@ export function box(
   context.globalAlpha = 1;
 }
 
-/** Shade a range, with a line at each end. */
-export function band(
+type Highlight = (
   context: Context,
   scale: Scale,
   range: Range,
   colour: string,
   height: number,
-): void {
-  const left = Math.floor(scale.near(range.start)),
-    right = Math.floor(scale.near(range.end));
-  box(context, colour, 0.08, left, 0, right - left, height);
-  for (const x of new Set([left, right])) box(context, colour, 0.9, x, 0, 1, height);
-}
+) => void;
+
+export const shade: Highlight = (context, scale, range, colour, height) => {
+  const left = Math.floor(scale.near(range.start));
+  box(context, colour, 0.11, left, 0, Math.floor(scale.near(range.end)) - left, height);
+};
+
+export const edges: Highlight = (context, scale, range, colour, height) => {
+  for (const time of [range.start, range.end])
+    box(context, colour, 1, Math.floor(scale.near(time)), 0, 1, height);
+};
+
+export const band: Highlight = (...where) => {
+  shade(...where);
+  edges(...where);
+};
 
 export const extent = (mark: Annotation): Range => ({
   start: mark.time,

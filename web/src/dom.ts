@@ -24,6 +24,11 @@ export function button(label: string, title: string, action: () => void): HTMLBu
   return Object.assign(el("button", "", label), { title, onclick: action });
 }
 
+export function link(element: HTMLElement, action: () => void): void {
+  element.classList.add("link");
+  element.onclick = action;
+}
+
 export function press(element: HTMLElement, isOn: boolean): HTMLElement {
   element.setAttribute(element.role === "tab" ? "aria-selected" : "aria-pressed", String(isOn));
   return element;

@@ -26,7 +26,7 @@ export interface Lane {
 }
 
 const HEIGHTS = { row: 18, chart: 38, heading: 24, message: 52 };
-const PIN_GAP = 3,
+const PIN_GAP = 5,
   PINNED_SHARE = 0.6;
 
 const timeline = byId("timeline"),

@@ -8,6 +8,7 @@ export interface Part {
   count: number;
   text: string;
   tid?: number;
+  comm?: string;
   parts?: Part[];
 }
 

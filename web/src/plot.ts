@@ -1,5 +1,5 @@
 // The timeline's canvas: states and curves, with marks, arrows and the critical path over them.
-import { area, band, box, extent, prepare, theme, type Context } from "./canvas";
+import { area, band, box, edges, extent, prepare, shade, theme, type Context } from "./canvas";
 import { isFiltered } from "./choice";
 import { byId, changes } from "./dom";
 import { laneOf, pinnedHeight, visibleLanes, yOf, type Lane } from "./layout";
@@ -95,13 +95,16 @@ function paintArrows(context: Context, scale: Scale, section: Section): void {
   context.globalAlpha = 1;
 }
 
-/** The path's states keep their colours, the rest of those rows fade, and a line joins them. */
-function paintPath(context: Context, scale: Scale, { path }: Explanation): void {
+/** The path's states keep their colours, the rest of the wakers' rows fades, and a line joins them. */
+function paintPath(context: Context, scale: Scale, { tid, path }: Explanation): void {
   const line = new Path2D(),
     veil = new Path2D(),
     clear = new Map<Lane, number>();
   let isDown = false;
-  for (const segment of path) {
+  // The path starts on the row that was asked about.
+  for (const segment of path.length
+    ? [{ ...path[0], tid, end_ns: path[0].begin_ns }, ...path]
+    : []) {
     const lane = laneOf(threadRow(segment.tid));
     if (!lane?.isPinned) {
       isDown = false;
@@ -111,8 +114,10 @@ function paintPath(context: Context, scale: Scale, { path }: Explanation): void 
       y = lane.top + lane.height - 1;
     const right = Math.round(scale.near(segment.end_ns)),
       from = clear.get(lane) ?? 0;
-    if (left > from) veil.rect(from, lane.top, left - from, lane.height);
-    clear.set(lane, right);
+    if (segment.tid !== tid) {
+      if (left > from) veil.rect(from, lane.top, left - from, lane.height);
+      clear.set(lane, right);
+    }
     line[isDown ? "lineTo" : "moveTo"](left, y);
     line.lineTo(right, y);
     isDown = true;
@@ -162,6 +167,7 @@ export function renderPlot(): void {
   for (const isPinned of [false, true]) {
     const bottom = isPinned ? pinnedHeight() : height;
     box(context, theme.back, 1, 0, 0, scale.width + 1, bottom);
+    if (selected) shade(context, scale, selected, theme.accent, bottom);
     for (const time of ticks(scale).times) {
       box(context, theme.line, 0.6, Math.floor(scale.x(time)), 0, 1, bottom);
     }
@@ -172,7 +178,7 @@ export function renderPlot(): void {
     );
     for (const section of shown) paintMarks(context, scale, section, isPinned);
   }
-  if (selected) band(context, scale, selected, theme.accent, height);
+  if (selected) edges(context, scale, selected, theme.accent, height);
   if (path) paintPath(context, scale, path);
   else if (state.arrows) for (const section of shown) paintArrows(context, scale, section);
   for (const loss of lost) band(context, scale, extent(loss), theme.alarm, height);

@@ -1,5 +1,5 @@
 // The tables of `sextant report`, for the selected range.
-import { advice, button, byId, changes, el, fill, meter, press } from "./dom";
+import { advice, button, byId, changes, el, fill, link, meter, press } from "./dom";
 import { reveal } from "./layout";
 import { over } from "./protocol";
 import { threadRow } from "./sections";
@@ -57,9 +57,7 @@ function tableElement({ title, columns, rows, more }: Table): HTMLElement {
       ...row.cells.map((text, i) => cell("td", text, i)),
       Boolean(row.share) && el("td", "", meter(row.share ?? 0)),
     );
-    if (row.begin_ns !== undefined || threadRow(row.tid ?? -1)) {
-      Object.assign(line, { className: "link", title: "Go there", onclick: () => visit(row) });
-    }
+    if (row.begin_ns !== undefined || threadRow(row.tid ?? -1)) link(line, () => visit(row));
     return line;
   });
   return el(

@@ -1,31 +1,59 @@
 // The panel that says where a thread's time went.
-import { advice, button, byId, changes, el, fill, meter, type Child } from "./dom";
+import { advice, button, byId, changes, el, fill, link, meter, type Child } from "./dom";
 import { reveal } from "./layout";
 import { explanation, why, type Explanation, type Part } from "./path";
 import { threadRow } from "./sections";
 import { rangeOf, rangeText, state, update, viewAround } from "./state";
-import { duration, seconds } from "./time";
+import { count, duration, seconds } from "./time";
 
 const hasChanged = changes();
 
-function partLines(part: Part, total: number, depth: number): HTMLElement[] {
-  const share = Number(part.duration_ns) / total,
-    row = threadRow(part.tid ?? -1);
-  const text = el("span", "text", part.text);
-  const line = el(
+/** Parts below this share of the whole are listed only on request. */
+const SMALL_SHARE = 0.01;
+
+function line(
+  length: bigint,
+  total: number,
+  kind: string,
+  depth: number,
+  ...text: Child[]
+): HTMLElement {
+  const share = Number(length) / total,
+    label = el("span", "", ...text);
+  label.style.paddingLeft = `${depth * 18}px`;
+  return el(
     "div",
     "part",
-    el("b", "", duration(part.duration_ns)),
+    el("b", "", duration(length)),
     el("span", "share", `${(100 * share).toFixed(1)}%`),
-    meter(share, part.state),
-    text,
+    meter(share, kind),
+    label,
   );
-  text.style.paddingLeft = `${depth * 18}px`;
-  if (row) {
-    line.classList.add("link");
-    line.onclick = () => reveal(row);
-  }
-  return [line, ...(part.parts ?? []).flatMap((below) => partLines(below, total, depth + 1))];
+}
+
+/** Where the part `above` names a waker, these parts are that thread's. */
+function list(parts: Part[], above: Part | undefined, total: number, depth: number): HTMLElement[] {
+  const whole = (part: Part): HTMLElement[] => {
+    const row = threadRow(part.tid ?? above?.tid ?? -1);
+    const element = line(
+      part.duration_ns,
+      total,
+      part.state,
+      depth,
+      above?.tid !== undefined && el("b", "", `${above.comm ?? "thread"} (${above.tid}) `),
+      part.text,
+      part.count > 1 && el("small", "", `${count(part.count)} times`),
+    );
+    if (row) link(element, () => reveal(row));
+    return [element, ...list(part.parts ?? [], part, total, depth + 1)];
+  };
+  const isSmall = (part: Part): boolean => Number(part.duration_ns) < total * SMALL_SHARE;
+  const small = parts.filter(isSmall);
+  if (small.length < 2) return parts.flatMap(whole);
+  const length = small.reduce((sum, part) => sum + part.duration_ns, 0n);
+  const rest = line(length, total, "", depth, `${count(small.length)} smaller parts…`);
+  link(rest, () => rest.replaceWith(...small.flatMap(whole)));
+  return [...parts.filter((part) => !isSmall(part)).flatMap(whole), rest];
 }
 
 function describe(found: Explanation): Child[] {
@@ -43,7 +71,7 @@ function describe(found: Explanation): Child[] {
     ),
     found.path_is_cut && advice("warning", "The path is too long to draw whole.", ""),
     ...found.notes.map((note) => advice("warning", note, "")),
-    ...found.parts.flatMap((part) => partLines(part, total, 0)),
+    ...list(found.parts, undefined, total, 0),
   ];
 }
 

@@ -44,5 +44,5 @@ export const launch = (): Promise<Browser> =>
 
 /** Wait until all that the page has asked for is drawn. */
 export async function settle(page: Page): Promise<void> {
-  await page.locator('body[aria-busy="false"]').waitFor({ state: "attached" });
+  await page.waitForFunction(() => document.body.ariaBusy === "false");
 }
