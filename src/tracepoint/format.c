@@ -178,7 +178,7 @@ static struct sx_error *describe(struct sx_format *format, const struct declarat
 static unsigned find_long_bytes(const struct sx_format *format, const struct declaration *all,
 				size_t count)
 {
-	for (const struct declaration *d = all; d < all + count; d++)
+	for (const struct declaration *d = all; count--; d++)
 		if (!d->is_array && d->load == SX_LOAD_FIXED && (d->size == 4 || d->size == 8) &&
 		    (sx_span_is(d->type, "unsigned long") || sx_span_is(d->type, "long") ||
 		     sx_span_is(d->type, "void *")))

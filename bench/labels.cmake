@@ -1,0 +1,6 @@
+pkg_check_modules(TRACEEVENT IMPORTED_TARGET libtraceevent)
+if(TRACEEVENT_FOUND)
+	add_executable(labels ${CMAKE_CURRENT_LIST_DIR}/labels.c)
+	target_link_libraries(labels sextant_shared PkgConfig::TRACEEVENT)
+	set_target_properties(labels PROPERTIES RUNTIME_OUTPUT_DIRECTORY bench)
+endif()
