@@ -34,10 +34,12 @@ bool sx_meaning_append(const struct sx_meaning *meaning, int64_t value, struct s
 		sx_buf_text(out, name);
 		return true;
 	}
-	for (size_t i = 0; i < meaning->flag_count && left; i++) {
+	for (size_t i = 0; i < meaning->flag_count && (left || meaning->is_bit_map); i++) {
 		const struct sx_label *flag = &meaning->flags[i];
 
-		if (flag->is_unknown || !flag->low || (left & flag->low) != (uint64_t)flag->low)
+		if (meaning->is_bit_map ? !(value & flag->low) :
+					  flag->is_unknown || !flag->low ||
+						  (left & flag->low) != (uint64_t)flag->low)
 			continue;
 		sx_buf_text(out, left == (uint64_t)value ? "" : delimiter);
 		sx_buf_text(out, flag->name);

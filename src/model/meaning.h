@@ -16,6 +16,7 @@ struct sx_meaning {
 	bool is_unsigned; /* how to compare ranges */
 	/* If set, replaces the tables in sx_meaning_append(): the label is an expression. */
 	bool (*append)(const struct sx_meaning *meaning, int64_t value, struct sx_buf *out);
+	bool is_bit_map; /* CTF 2's: any bit of a flag's mask sets it, and no mask is 0 */
 };
 
 /* The field's labels, from its type or else from its print fmt; NULL if it has none. */

@@ -6,7 +6,8 @@ from traces import Array, Blob, Float, Int, Key, Optional, Struct, Text, Trace, 
 
 
 class Designer:
-    """With @for_peer, only what babeltrace2 can read: no float of 16 or 128 bits, no empty BLOB."""
+    """With @for_peer, only what babeltrace2 can read: no float of 16 or 128 bits, no empty BLOB,
+    no signed selector in CTF 2."""
 
     def __init__(self, rng, version, for_peer):
         self.rng, self.version, self.for_peer = rng, version, for_peer
@@ -58,7 +59,7 @@ class Designer:
             return rng.choice([Text, Blob][:self.version])(length)
         if pick < 0.85 or self.is_flat:
             return Array(self.integer() if self.is_flat else self.field(depth + 1, lengths), length)
-        # babeltrace2 2.1 miscounts the steps out of a structure in an array or a variant.
+        # babeltrace2 2.1 miscounts a path's second step out of a structure.
         reaches_out = not self.for_peer or self.version == 1 or depth == 0
         return self.struct(depth + 1, [key if key.origin else Key(key.name, key.up + 1)
                                        for key in lengths if key.origin or reaches_out])
@@ -71,7 +72,7 @@ class Designer:
             return Optional(Key(name), self.field(depth + 1, lengths), ranges)
         ranges = {"one": [[0, 0], [4, 5]], "two": [[1, 2]], "three": [[3, 3]]}
         labels = ranges if self.version == 1 or rng.random() < 0.5 else None
-        members[name] = self.integer(labels=labels, values=range(6), signed=rng.random() < 0.3)
+        members[name] = self.integer(labels=labels, values=range(6), signed=rng.random() < 0.3 and (self.version == 1 or not self.for_peer))
         return Variant(Key(name), ranges, {option: self.field(depth + 1, lengths) for option in ranges})
 
     def struct(self, depth, lengths):
@@ -89,7 +90,7 @@ class Designer:
 
 
 def write_random(folder, seed, version, for_peer=False):
-    """Returns the events that the trace holds, in time order."""
+    """Returns the Trace, with what it has written in time order."""
     rng = random.Random(seed)
     designer, lengths, context, packet_fields = Designer(rng, version, for_peer), [], None, None
     if rng.random() < 0.5:
@@ -116,4 +117,5 @@ def write_random(folder, seed, version, for_peer=False):
             trace.packet([(next(times), rng.choice(list(classes)), None) for _ in range(rng.randint(1, 15))],
                          cpu, number, rng=rng) for number in range(3)))
     trace.write(folder, *streams)
-    return sorted(trace.written, key=lambda event: event["ts"])
+    trace.written.sort(key=lambda event: event["ts"])
+    return trace

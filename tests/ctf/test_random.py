@@ -23,9 +23,9 @@ class RandomTraces(support.Case):
         self.assertEqual(len(ours), len(theirs))
 
     def test_values_read_back_equal(self):
-        for label, folder, expected in self.each():
+        for label, folder, trace in self.each():
             with label:
-                self.assert_same(essence(self.events(folder)), expected)
+                self.assert_same(essence(self.events(folder)), trace.written)
 
     def test_text_is_babeltrace2s(self):
         peer = babeltrace_2_1()

@@ -130,8 +130,6 @@ static void read_ranges(struct ctf_json *p, json_object *object, const char *key
 /* The mask of the bits whose indexes are in @range. */
 static uint64_t mask_of(struct sx_label range)
 {
-	if ((uint64_t)range.low > 63)
-		return 0;
 	return UINT64_MAX << range.low & UINT64_MAX >> (63 - SX_MIN((uint64_t)range.high, 63));
 }
 
@@ -159,14 +157,18 @@ static const struct sx_meaning *read_meaning(struct ctf_json *p, json_object *la
 			list[count++] = choice->range;
 			continue;
 		}
+		if ((uint64_t)choice->range.low > 63)
+			continue;
 		if (!count || list[count - 1].name != choice->range.name)
 			list[count++].name = choice->range.name;
 		list[count - 1].high = list[count - 1].low |= mask_of(choice->range);
 	}
-	*meaning = traits & FLAGS ? (struct sx_meaning){ .flags = list, .flag_count = count } :
+	*meaning = traits & FLAGS ? (struct sx_meaning){ .flags = list,
+							 .flag_count = count,
+							 .is_bit_map = true } :
 				    (struct sx_meaning){ .enums = list, .enum_count = count };
 	meaning->is_unsigned = !(traits & SIGNED);
-	return meaning;
+	return count ? meaning : NULL;
 }
 
 static void read_integer(struct ctf_json *p, json_object *object, unsigned traits,

@@ -172,7 +172,12 @@ static struct sx_error *choose_by_label(struct linker *l, struct ctf_type *type)
 	return NULL;
 }
 
-/* Whether each choice of a variant is also a label of its selector, with the option's name. */
+static bool is_label_of(const char *label, const char *option)
+{
+	return !strcmp(label, option) || (*label == '_' && !strcmp(label + 1, option));
+}
+
+/* Whether a variant's choices are its selector's labels, each with its option's name. */
 static bool labels_pick(struct linker *l, const struct ctf_type *type)
 {
 	const struct sx_meaning *tag = type->key->model.meaning;
@@ -182,11 +187,12 @@ static bool labels_pick(struct linker *l, const struct ctf_type *type)
 		const struct ctf_choice *choice = &type->choices[i];
 
 		for (size_t j = 0; j < tag->enum_count; j++, l->search++)
-			found += tag->enums[j].low == choice->range.low &&
-				 tag->enums[j].high == choice->range.high &&
-				 !strcmp(tag->enums[j].name, type->members[choice->option].name);
+			found +=
+				tag->enums[j].low == choice->range.low &&
+				tag->enums[j].high == choice->range.high &&
+				is_label_of(tag->enums[j].name, type->members[choice->option].name);
 	}
-	return found == type->choice_count;
+	return tag && found == type->choice_count && found == tag->enum_count;
 }
 
 /* Tell the model if the last member reached takes its length or its option from a sibling. */

@@ -42,6 +42,24 @@ static void put_ranges(struct sx_buf *out, const struct ctf_shape *shape, const 
 	sx_buf_char(out, ']');
 }
 
+static void put_bit_map(struct sx_buf *out, const struct ctf_shape *shape)
+{
+	const struct sx_label *label;
+	const char *before = ",\"flags\":{";
+
+	open_number(out, "bit-map", sx_type_bytes(shape->type));
+	for (size_t i = 0; (label = ctf_next_label(shape, &i)); before = ",") {
+		const char *separator = ":[";
+
+		put_text(out, before, label->name);
+		for (uint64_t bits = label->low; bits; bits &= bits - 1, separator = ",")
+			sx_buf_printf(out, "%s[%d,%d]", separator, __builtin_ctzll(bits),
+				      __builtin_ctzll(bits));
+		sx_buf_char(out, ']');
+	}
+	sx_buf_char(out, '}');
+}
+
 static void put_integer(struct sx_buf *out, const struct ctf_shape *shape)
 {
 	const struct sx_type *type = shape->type;
@@ -98,8 +116,7 @@ static void put_variant(struct sx_buf *out, const struct ctf_shape *shape)
 		put_text(out, i ? ",{\"name\":" : ",\"options\":[{\"name\":", option->name);
 		sx_buf_text(out, ",\"selector-field-ranges\":");
 		if (shape->leader)
-			put_ranges(out, shape->leader,
-				   ctf_option_label(shape->leader, option->name));
+			put_ranges(out, shape->leader, option->label);
 		else
 			sx_buf_printf(out, "[[%zu,%zu]]", i, i);
 		sx_buf_text(out, ",\"field-class\":");
@@ -140,6 +157,8 @@ static void put_class(struct sx_buf *out, const struct ctf_shape *shape, bool wr
 			put_member(out, &shape->children[i], shape->children[i].name);
 		}
 		sx_buf_char(out, ']');
+	} else if (shape->meaning && shape->meaning->is_bit_map) {
+		put_bit_map(out, shape);
 	} else if (type->kind == SX_INT) {
 		put_integer(out, shape);
 	} else if (type->kind == SX_FLOAT) {

@@ -22,6 +22,7 @@ struct ctf_shape {
 	 */
 	const struct ctf_shape *leader;
 	const char *own_leader;
+	const char *label; /* of an option whose variant has a @leader: what picks it there */
 	bool is_wrapped;
 };
 
@@ -38,8 +39,7 @@ static inline unsigned ctf_own_leader_bytes(const struct ctf_shape *shape)
 
 /* The labels that an integer's type can hold: its enumerators, then its flags. NULL: the end. */
 const struct sx_label *ctf_next_label(const struct ctf_shape *shape, size_t *index);
-/* The label of a variant's leader that picks @option, or NULL. */
-const char *ctf_option_label(const struct ctf_shape *leader, const char *option);
+bool ctf_is_keyword(const char *name);
 /* Replace whatever an identifier cannot hold. */
 void ctf_make_identifier(char *name);
 

@@ -127,7 +127,10 @@ static void put_member(struct sx_buf *out, const struct ctf_shape *shape, const 
 		put_own_leader(out, shape, depth);
 	sx_buf_repeat(out, '\t', depth);
 	put_specifier(out, shape, wraps, depth);
-	sx_buf_printf(out, " _%s", name);
+	if (shape->label && name == shape->name)
+		sx_buf_printf(out, " %s", shape->label);
+	else
+		sx_buf_printf(out, " _%s", name);
 	for (; !wraps; shape = shape->children, wraps = shape->is_wrapped) {
 		const struct sx_type *type = shape->type;
 
@@ -149,22 +152,6 @@ static void put_scope(struct sx_buf *out, const char *name, const struct ctf_sha
 	sx_buf_text(out, ";\n");
 }
 
-static bool is_keyword(const char *name)
-{
-	static const char *const keywords[] = {
-		"align",	  "callsite", "char",	  "clock",   "const",
-		"double",	  "enum",     "env",	  "event",   "float",
-		"floating_point", "int",      "integer",  "long",    "short",
-		"signed",	  "stream",   "string",	  "struct",  "trace",
-		"typealias",	  "typedef",  "unsigned", "variant", "void"
-	};
-
-	for (size_t i = 0; i < SX_COUNT(keywords); i++)
-		if (!strcmp(name, keywords[i]))
-			return true;
-	return false;
-}
-
 static void put_trace(const struct ctf_output *output, struct sx_buf *out)
 {
 	char uuid[CTF_UUID_TEXT];
@@ -183,7 +170,7 @@ static void put_trace(const struct ctf_output *output, struct sx_buf *out)
 		"\t\tuint32_t stream_id;\n\t\tuint64_t stream_instance_id;\n\t};\n};\n\nenv {\n",
 		uuid, SX_HOST_BIG_ENDIAN ? "be" : "le");
 	sx_vec_each(setting, &output->environment) {
-		sx_buf_printf(out, "\t%s%s = ", is_keyword(setting->name) ? "_" : "",
+		sx_buf_printf(out, "\t%s%s = ", ctf_is_keyword(setting->name) ? "_" : "",
 			      setting->name);
 		if (setting->text)
 			put_text(out, setting->text);
