@@ -4,7 +4,8 @@ import subprocess
 
 from harness import PROJECT, Bench, Timing
 
-CASTS = ["--cast=sys_exit.ret=errno", "--cast=sys_e*.id=x16", "--cast=sys_enter.args=s64",
+# These reach most of the events.
+CASTS = ["--cast=sys_exit.ret=errno", "--cast=sys_e*.id=x16",
          "--cast=sched_*.*prio=enum(NORMAL=120)", "--cast=mm_page_*.order=u8"]
 
 

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/escape.h"
-#include "base/number.h"
 #include "model/error_names.h"
 #include "model/source.h"
 
@@ -136,6 +135,35 @@ static void put_number(struct sx_buf *out, struct sx_value value)
 		put_decimal(out, value);
 }
 
+SX_INLINE void put_integer(struct sx_buf *out, const struct sx_event *event,
+			   const struct sx_type *type, const struct sx_meaning *meaning,
+			   int64_t integer)
+{
+	char *at = sx_buf_room(out, SX_NUMBER_ROOM);
+	char *end = at ? sx_put_plain(at, type, meaning, integer) : NULL;
+
+	if (end)
+		out->size = end - out->data;
+	else if (!put_name(out, event, (struct sx_value){ type, integer }, meaning))
+		put_number(out, (struct sx_value){ type, integer });
+}
+
+static void put_integers(struct sx_buf *out, const struct sx_event *event,
+			 const struct sx_type *type, struct sx_span bytes)
+{
+	unsigned size = sx_type_bytes(type);
+
+	sx_buf_char(out, '{');
+	for (size_t at = 0; at + size <= bytes.size; at += size) {
+		if (at)
+			sx_buf_char(out, ',');
+		put_integer(out, event, type, type->meaning,
+			    sx_extend(sx_load(bytes.data + at, size, type->swap), type->bits,
+				      type->is_signed));
+	}
+	sx_buf_char(out, '}');
+}
+
 static void put_quoted(struct sx_buf *out, struct sx_span text)
 {
 	sx_buf_char(out, '"');
@@ -174,8 +202,7 @@ void sx_display_value(struct sx_buf *out, const struct sx_event *event, struct s
 {
 	switch (value.type->kind) {
 	case SX_INT:
-		if (!put_name(out, event, value, value.type->meaning))
-			put_number(out, value);
+		put_integer(out, event, value.type, value.type->meaning, value.integer);
 		break;
 	case SX_FLOAT:
 		put_real(out, value);
@@ -194,12 +221,14 @@ void sx_display_value(struct sx_buf *out, const struct sx_event *event, struct s
 void sx_display_field(struct sx_buf *out, const struct sx_event *event,
 		      const struct sx_field *field)
 {
-	struct sx_value value = sx_field_value(event, field);
+	const struct sx_type *type = &field->type;
 
-	if (field->type.kind != SX_INT)
-		sx_display_value(out, event, value);
-	else if (!put_name(out, event, value, sx_field_meaning(field)))
-		put_number(out, value);
+	if (type->kind == SX_INT)
+		put_integer(out, event, type, sx_field_meaning(field), sx_field_int(event, field));
+	else if (type->kind == SX_ARRAY && type->element->kind == SX_INT)
+		put_integers(out, event, type->element, sx_field_span(event, field));
+	else
+		sx_display_value(out, event, sx_field_value(event, field));
 }
 
 /* Another base counts as a label only where the user asked for it. */
@@ -222,20 +251,30 @@ bool sx_field_has_labels(const struct sx_field *field)
 bool sx_display_label(struct sx_buf *out, const struct sx_event *event,
 		      const struct sx_field *field)
 {
-	struct sx_value value = sx_field_value(event, field);
 	enum sx_show show = field->type.show;
 
 	if (field->type.kind != SX_INT) {
 		if (!type_has_labels(&field->type, field->is_cast))
 			return false;
-		sx_display_value(out, event, value);
+		sx_display_field(out, event, field);
 		return true;
 	}
-	if (put_name(out, event, value, sx_field_meaning(field)))
+
+	const struct sx_meaning *meaning =
+		field->is_cast ? field->type.meaning : sx_field_meaning(field);
+	int64_t value = sx_field_int(event, field);
+
+	if (meaning && sx_meaning_append(meaning, value, out))
 		return true;
-	if (!field->is_cast || show == SX_SHOW_DECIMAL || show == SX_SHOW_ERRNO)
+	if (show == SX_SHOW_ERRNO)
+		return (value < 0 || !field->type.is_signed) &&
+		       put_errno(out, value, field->type.is_signed);
+	if (show == SX_SHOW_SYMBOL && !field->is_cast)
+		return put_symbol(out, event, sx_extend(value, field->type.bits, false));
+	if (show == SX_SHOW_DECIMAL ||
+	    (!field->is_cast && show != SX_SHOW_CHAR && show != SX_SHOW_BOOL))
 		return false;
-	put_number(out, value);
+	put_integer(out, event, &field->type, NULL, value);
 	return true;
 }
 

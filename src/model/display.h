@@ -4,8 +4,27 @@
  */
 #pragma once
 
+#include "base/number.h"
 #include "model/meaning.h"
 #include "model/value.h"
+
+/*
+ * The common case: write a value of @type, whose labels are @meaning, in SX_NUMBER_ROOM bytes at
+ * @at, and return the end. NULL: it may be more than decimal or hexadecimal digits.
+ */
+SX_INLINE char *sx_put_plain(char *at, const struct sx_type *type, const struct sx_meaning *meaning,
+			     int64_t value)
+{
+	if (meaning)
+		return NULL;
+	if (type->show == SX_SHOW_DECIMAL ||
+	    (type->show == SX_SHOW_ERRNO && type->is_signed && value >= 0))
+		return type->is_signed ? sx_put_i64(at, value) : sx_put_u64(at, value);
+	if (type->show != SX_SHOW_HEX && type->show != SX_SHOW_POINTER)
+		return NULL;
+	memcpy(at, "0x", 2);
+	return sx_put_hex(at + 2, sx_extend(value, type->bits, false), false);
+}
 
 /* By its type: 0x1f, 'a', true, -ENOENT, schedule+0x2a, NET_RX, {1,2}, {x=1 name="a"}. */
 void sx_display_value(struct sx_buf *out, const struct sx_event *event, struct sx_value value);

@@ -38,7 +38,10 @@ static void remember(const struct sx_step *step, struct sx_eval *ev, int64_t val
 {
 	size_t from = out->size;
 
-	sx_step_convert(step, ev, out);
+	if (step->cast)
+		sx_display_field(out, ev->event, step->cast);
+	else
+		sx_step_convert(step, ev, out);
 	for (size_t i = 1; i <= step->joined; i++) {
 		sx_buf_span(out, step[i].literal);
 		sx_step_convert(&step[i], ev, out);
@@ -111,10 +114,10 @@ static void put_other(const struct sx_step *step, struct sx_eval *ev, struct sx_
 		return sx_step_convert(step, ev, out);
 	if (step->kind == SX_STEP_PROBE_STRING)
 		return put_probe_string(step, ev, out);
-	if (step->kind == SX_STEP_CAST)
+	if (step->kind == SX_STEP_CAST && !step->remembered)
 		return sx_display_field(out, ev->event, step->cast);
 
-	int64_t value = sx_field_int(ev->event, &step->value->member->field);
+	int64_t value = sx_field_int(ev->event, step->cast ?: &step->value->member->field);
 	const struct sx_memo_entry *known = sx_memo_find(&ev->format->set->memo, step, value);
 
 	if (!known)
@@ -141,6 +144,9 @@ void sx_template_render(const struct sx_template *template, struct sx_eval *ev, 
 
 		char *end = put_plain(step, data + step->offset, at);
 
+		if (!end && step->kind == SX_STEP_CAST && step->cast->type.kind == SX_INT)
+			end = sx_put_plain(at, &step->cast->type, step->cast->type.meaning,
+					   sx_field_int(ev->event, step->cast));
 		if (SX_LIKELY(end)) {
 			at = end;
 			continue;

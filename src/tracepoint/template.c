@@ -75,7 +75,7 @@ static const struct sx_field *find_cast(const struct sx_builder *b, const struct
 }
 
 /* A cast field prints whole and once, without the marks of the type that it had. */
-static size_t apply_casts(const struct sx_builder *b, struct sx_step *steps, size_t count)
+static size_t apply_casts(struct sx_builder *b, struct sx_step *steps, size_t count)
 {
 	size_t kept = 0;
 
@@ -89,6 +89,10 @@ static size_t apply_casts(const struct sx_builder *b, struct sx_step *steps, siz
 			       (is_array || !steps[i + 1].literal.size))
 				i++;
 			step.kind = SX_STEP_CAST;
+			/* A symbol also depends on the event's process. */
+			if (step.cast->type.kind == SX_INT &&
+			    step.cast->type.show != SX_SHOW_SYMBOL)
+				step.remembered = sx_build_zero(b, 1, sizeof(*step.remembered));
 			drop_suffix(&step.literal, "0x");
 			drop_around(&step, &steps[i + 1], "'", '\'');
 			if (step.cast->type.kind != SX_STRING)
