@@ -80,6 +80,21 @@ export const band: Highlight = (...where) => {
   edges(...where);
 };
 
+/** Losses can be many, so they have a cap in place of edges, which would hide the states. */
+export function paintLosses(
+  context: Context,
+  scale: Scale,
+  losses: Annotation[],
+  height: number,
+): void {
+  for (const loss of losses) {
+    const left = Math.floor(scale.near(loss.time)),
+      width = Math.max(1, scale.near(extent(loss).end) - left);
+    box(context, theme.alarm, width < 3 ? 0.4 : 0.11, left, 0, width, height);
+    box(context, theme.alarm, 1, left - 1, 0, width + 2, 3);
+  }
+}
+
 export const extent = (mark: Annotation): Range => ({
   start: mark.time,
   end: mark.time + mark.duration,

@@ -92,7 +92,7 @@ function viewSwitches(): Child[] {
   const menu = el(
     "select",
     "",
-    new Option("More views", ""),
+    new Option(`${spare.length} more`, ""),
     ...spare.map(({ output }) => new Option(output.name, output.id)),
   );
   const show = (id: string): void => update({ flipped: toggled(state.flipped, id), scroll: "" });

@@ -1,5 +1,5 @@
 // The strip with the events of the whole trace, on which the view is a window.
-import { area, band, box, extent, prepare, theme } from "./canvas";
+import { area, band, box, paintLosses, prepare, theme } from "./canvas";
 import { choice, isFiltered } from "./choice";
 import { byId, drag } from "./dom";
 import { losses } from "./losses";
@@ -39,11 +39,9 @@ export function renderOverview(): void {
 
   const left = Math.floor(scale.x(view().start)),
     right = Math.max(scale.x(view().end), left + 2);
-  box(context, theme.back, 0.65, 0, 0, left, height);
-  box(context, theme.back, 0.65, right, 0, scale.width - right, height);
-  for (const loss of losses.inTrace(Math.max(1, canvas.width))) {
-    band(context, scale, extent(loss), theme.alarm, height);
-  }
+  box(context, theme.back, 0.45, 0, 0, left, height);
+  box(context, theme.back, 0.45, right, 0, scale.width - right, height);
+  paintLosses(context, scale, losses.inTrace(Math.max(1, canvas.width)), height);
   if (selected) band(context, scale, selected, theme.accent, height);
   context.strokeStyle = theme.text;
   if (span(view()) < span(whole()))

@@ -1,5 +1,5 @@
 // The timeline's canvas: states and curves, with marks, arrows and the critical path over them.
-import { area, band, box, edges, extent, prepare, shade, theme, type Context } from "./canvas";
+import { area, box, edges, paintLosses, prepare, shade, theme, type Context } from "./canvas";
 import { isFiltered } from "./choice";
 import { byId, changes } from "./dom";
 import { laneOf, pinnedHeight, visibleLanes, yOf, type Lane } from "./layout";
@@ -181,5 +181,5 @@ export function renderPlot(): void {
   if (selected) edges(context, scale, selected, theme.accent, height);
   if (path) paintPath(context, scale, path);
   else if (state.arrows) for (const section of shown) paintArrows(context, scale, section);
-  for (const loss of lost) band(context, scale, extent(loss), theme.alarm, height);
+  paintLosses(context, scale, lost, height);
 }

@@ -3,7 +3,7 @@ import type { Page } from "playwright-core";
 import { launch, Server, settle } from "./viewer";
 
 /** This leaves 1,500 pixels by 60 rows for the timeline. */
-const VIEWPORT = { width: 1742, height: 1710 };
+const VIEWPORT = { width: 1742, height: 1810 };
 const ROWS = 60,
   REPEATS = 5,
   ZOOMS = 8;
@@ -60,10 +60,7 @@ async function redraw(page: Page, server: Server): Promise<number> {
       const from = start + ((end - start - length) * i) / BigInt(REPEATS + 1);
       times.push(
         await respond(page, "popstate", () =>
-          page.evaluate(
-            (hash) => (location.hash = hash),
-            `flipped=usage,cpus&view=${from}_${from + length}`,
-          ),
+          page.evaluate((hash) => (location.hash = hash), `view=${from}_${from + length}`),
         ),
       );
     }

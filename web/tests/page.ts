@@ -183,6 +183,8 @@ test("search, folding, keys and themes", async (t) => {
   await screen.page.fill("#search", "");
   await screen.act(screen.row("shop 100").first().click());
   assert.equal(await screen.row(CONSUMER).count(), 0);
+  await screen.act(screen.page.selectOption("select", { label: "CPU idle states" }));
+  assert.ok((await screen.texts("h2")).includes("CPU idle states"));
   await screen.click("Frequency");
   assert.ok((await screen.texts("h2")).includes("Frequency"));
 
