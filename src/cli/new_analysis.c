@@ -1,42 +1,22 @@
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli.h"
 
-static struct sx_error *save(const char *path, bool may_replace, const char *text)
-{
-	FILE *file = fopen(path, may_replace ? "w" : "wx");
-	bool is_written = file && fputs(text, file) >= 0;
-	char message[4200];
-
-	if (file && !fclose(file) && is_written)
-		return NULL;
-
-	bool exists = errno == EEXIST;
-
-	snprintf(message, sizeof(message), "%s: %s", path,
-		 exists ? "it exists, and only --force replaces it" : strerror(errno));
-	if (file && !may_replace)
-		remove(path);
-	return sx_error_make(exists ? SX_ERR_EXISTS : SX_ERR_SYSTEM, message);
-}
-
 static struct sx_error *run(struct cli *cli)
 {
 	const char *path = cli_value(cli, "output");
-	struct sx_error *error = NULL;
 	char *text;
 
 	if (!cli_value(cli, "event"))
 		return cli_usage("name an event with -e");
 	CLI_TRY(cli_open(cli));
 	CLI_TRY(sx_xml_draft(cli->trace, cli_values(cli, "event"), cli_value(cli, "id"), &text));
-	if (path && strcmp(path, "-") != 0)
-		error = save(path, cli_value(cli, "force"), text);
-	else if (fputs(text, stdout) < 0 && errno != EPIPE)
-		error = sx_error_make(SX_ERR_SYSTEM, "cannot write standard output");
+
+	struct sx_error *error = path && strcmp(path, "-") != 0 ?
+					 cli_save(path, text, cli_value(cli, "force")) :
+					 cli_put(text);
+
 	free(text);
 	return error;
 }

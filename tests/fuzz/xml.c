@@ -16,6 +16,13 @@ static const char events[] =
 	"prev_state=S ==> next_comm=cat next_pid=7 next_prio=120\n"
 	" sh-6 [001] ..... 1.000009: softirq_exit: vec=1 [action=TIMER]\n";
 
+/* AddressSanitizer's own teardown trips over the stack of a script that had to be stopped. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+	return "use_sigaltstack=0";
+}
+
 static void write_all(const struct sx_xml_result *result, int fd)
 {
 	for (int tsv = 0; tsv < 2; tsv++) {

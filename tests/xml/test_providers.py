@@ -1,4 +1,6 @@
 """State providers, fields and scripts."""
+from unittest import mock
+
 import support
 from kit import *
 
@@ -136,6 +138,8 @@ class Scripts(Case):
             self.assertEqual(self.rows(*self.script(source), warns=True), [])
             self.assertRegex(self.warnings, r"a.xml:1:\d+: the script failed")
 
+    # AddressSanitizer's own teardown trips over the stack of a cancelled thread.
+    @mock.patch.dict(support.ENV, ASAN_OPTIONS="use_sigaltstack=0")
     def test_endless_scripts_are_stopped(self):
         for source in "for (;;) try { for (;;); } catch (e) {}", f"/(a+)+b/.test('{'a' * 60}')":
             self.assertRegex(self.refusal(*self.script(source)),

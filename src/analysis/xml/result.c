@@ -56,12 +56,12 @@ static struct sx_error *choose(const struct sx_xml *xml, enum sx_xml_goal goal, 
 	}
 	if (!id && count == 1)
 		return NULL;
-	if (!count)
+	if (!id && !count)
 		return sx_error_new(SX_ERR_MISSING, "the file has no %s", what);
 	if (id)
 		return sx_error_advise(
 			sx_error_new(SX_ERR_MISSING, "the file has no %s named \"%s\"", what, id),
-			"it has %s", sx_buf_string(&ids));
+			"it has %s", count ? sx_buf_string(&ids) : "none");
 	return sx_error_advise(sx_error_new(SX_ERR_USAGE, "the file has more than one %s", what),
 			       "choose among %s with --%s", sx_buf_string(&ids),
 			       goal == SX_XML_VIEW ? "view" : "analysis");
