@@ -3,7 +3,7 @@ project(sextant VERSION 0.1.0 LANGUAGES C
 	DESCRIPTION "Read, convert and analyse perf, ftrace, LTTng and RTEMS traces")
 
 option(SEXTANT_WERROR "Treat warnings as errors" OFF)
-option(SEXTANT_TESTS "Build the tests, examples and benchmark programs" ON)
+option(SEXTANT_TESTS "Build the tests, examples and benchmark programs" OFF)
 set(SEXTANT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,12 +22,11 @@ if(SEXTANT_SANITIZE)
 endif()
 
 include(GNUInstallDirs)
-find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-set(SEXTANT_PACKAGES libzstd zlib json-c expat mujs sqlite3 libdw libelf)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET ${SEXTANT_PACKAGES})
+pkg_check_modules(DEPS REQUIRED libzstd zlib json-c expat mujs sqlite3 libdw libelf)
+include_directories(SYSTEM ${DEPS_INCLUDE_DIRS})
 find_library(CIVETWEB_LIBRARY civetweb REQUIRED)
-set(SEXTANT_LIBRARIES PkgConfig::DEPS ${CIVETWEB_LIBRARY} Threads::Threads m)
+set(SEXTANT_LIBRARIES ${DEPS_LINK_LIBRARIES} ${CIVETWEB_LIBRARY} -lresolv -lpthread -lm)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
@@ -37,7 +36,6 @@ set_target_properties(sextant_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
 target_compile_options(sextant_objects PRIVATE -fno-semantic-interposition)
 target_compile_definitions(sextant_objects PRIVATE SX_VERSION="${PROJECT_VERSION}")
 target_include_directories(sextant_objects PRIVATE include src)
-target_link_libraries(sextant_objects PRIVATE ${SEXTANT_LIBRARIES})
 
 # A folder that generates sources, such as embedded files, adds them to sextant_objects here.
 include(cmake/embed.cmake)
@@ -61,7 +59,7 @@ add_executable(sextant ${cli_sources} $<TARGET_OBJECTS:sextant_objects>)
 target_include_directories(sextant PRIVATE include)
 target_link_libraries(sextant PRIVATE ${SEXTANT_LIBRARIES})
 
-include(cmake/install.cmake OPTIONAL)
+include(cmake/install.cmake)
 if(SEXTANT_TESTS)
 	enable_testing()
 	include(cmake/tests.cmake)

@@ -6,9 +6,6 @@
 #include "probe/retype.h"
 #include "tracepoint/tracepoints.h"
 
-#pragma weak sx_trace_retype
-#pragma weak sx_tracepoints_close
-
 const char *sx_version(void)
 {
 	return SX_VERSION;
@@ -40,8 +37,7 @@ struct sx_error *sx_trace_open_many(struct sx_strings paths, const struct sx_ope
 	SX_TRY(sx_trace_align(trace, options.offsets));
 	sx_vec_each(source, &trace->sources)
 		SX_TRY(sx_view_attach(*source, options.machine));
-	if (sx_trace_retype)
-		SX_TRY(sx_trace_retype(trace, &options));
+	SX_TRY(sx_trace_retype(trace, &options));
 	*out = SX_MOVE(trace);
 	return NULL;
 }

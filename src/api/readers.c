@@ -2,9 +2,8 @@
 
 #include "read/formats/formats.h"
 
-#define WEAK __attribute__((weak))
-extern WEAK const struct sx_reader sx_perf_reader, sx_trace_dat_reader, sx_ctf_reader,
-	sx_rtems_reader, sx_rtems_log_reader, sx_trace_text_reader;
+extern const struct sx_reader sx_perf_reader, sx_trace_dat_reader, sx_ctf_reader, sx_rtems_reader,
+	sx_rtems_log_reader, sx_trace_text_reader;
 
 static const struct sx_reader *const readers[] = {
 	&sx_formats_reader, &sx_perf_reader,	   &sx_trace_dat_reader, &sx_ctf_reader,
@@ -14,7 +13,7 @@ static const struct sx_reader *const readers[] = {
 const struct sx_reader *sx_reader_for(const struct sx_input *input, bool with_text)
 {
 	for (size_t i = 0; i < SX_COUNT(readers); i++)
-		if (readers[i] && (with_text || !readers[i]->is_text) && readers[i]->probe(input))
+		if ((with_text || !readers[i]->is_text) && readers[i]->probe(input))
 			return readers[i];
 	return NULL;
 }

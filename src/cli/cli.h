@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sextant/sextant.h>
+#include <stdio.h>
 
 enum { CLI_DONE, CLI_FAILED, CLI_USAGE, CLI_DAMAGED };
 
@@ -88,9 +89,13 @@ void cli_say(const char *text);
 	} while (0)
 
 /* For main(). */
+extern const struct cli_command *const cli_commands[]; /* ends with NULL */
 extern const struct cli_option cli_common_options[];
 extern const unsigned cli_common_groups[];
 struct sx_error *cli_parse(struct cli *cli, int argc, char **argv);
 void cli_release(struct cli *cli);
-void cli_print_help(const struct cli_command *command);
+/* For a NULL @command, about the whole program. */
+void cli_print_help(FILE *out, const struct cli_command *command, bool as_man);
 void cli_catch_signals(struct cli *cli);
+/* A message if an input shrank while it was read, which makes all results worthless; else NULL. */
+const char *cli_shrunken_file(void);

@@ -7,15 +7,13 @@
 
 #include "cli.h"
 
-extern __attribute__((weak)) const struct cli_command cli_info, cli_convert, cli_print, cli_formats,
-	cli_state, cli_report, cli_why, cli_sql, cli_view, cli_new_analysis, cli_probe;
+extern const struct cli_command cli_info, cli_convert, cli_print, cli_formats, cli_state,
+	cli_report, cli_why, cli_sql, cli_view, cli_new_analysis, cli_probe;
 
-static const struct cli_command *const commands[] = {
+const struct cli_command *const cli_commands[] = {
 	&cli_info, &cli_convert, &cli_print, &cli_formats,	&cli_state, &cli_report,
-	&cli_why,  &cli_sql,	 &cli_view,  &cli_new_analysis, &cli_probe,
+	&cli_why,  &cli_sql,	 &cli_view,  &cli_new_analysis, &cli_probe, NULL,
 };
-
-enum { COMMAND_COUNT = sizeof(commands) / sizeof(*commands) };
 
 static void say(const char *prefix, const char *text)
 {
@@ -80,7 +78,7 @@ static int conclude(struct cli *cli, const struct sx_error *error)
 	/* Whoever read the output has had enough, as `head` does. */
 	if (error && sx_error_code(error) == SX_ERR_STOPPED && !(cli->open.stop && *cli->open.stop))
 		return CLI_DONE;
-	if (cli->trace)
+	if (cli->trace && !cli_shrunken_file())
 		sx_trace_notes(cli->trace, show_note, &is_damaged);
 	if (!error) {
 		if (is_damaged)
@@ -101,14 +99,19 @@ static int run(const struct cli_command *command, int argc, char **argv)
 	struct sx_error *error = cli_parse(&cli, argc, argv);
 
 	if (!error && cli_value(&cli, "help")) {
-		cli_print_help(command);
+		cli_print_help(stdout, command, false);
 	} else if (!error) {
 		cli_catch_signals(&cli);
 		error = command->run(&cli);
 		cli_progress_stop();
 	}
-	if (!error && fflush(stdout) && errno != EPIPE)
+	if (!error && (fflush(stdout) || ferror(stdout)) && errno != EPIPE)
 		error = sx_error_make(SX_ERR_SYSTEM, "cannot write standard output");
+
+	if (cli_shrunken_file()) {
+		sx_error_free(error);
+		error = sx_error_make(SX_ERR_TRUNCATED, cli_shrunken_file());
+	}
 
 	int status = conclude(&cli, error);
 
@@ -118,50 +121,37 @@ static int run(const struct cli_command *command, int argc, char **argv)
 	return status;
 }
 
-static void print_overview(FILE *out)
+static const struct cli_command *find_command(const char *name)
 {
-	fputs("Usage: sextant COMMAND [OPTION...] TRACE...\n\n"
-	      "Read, convert and analyse perf, ftrace, LTTng and RTEMS traces.\n\n"
-	      "A TRACE is a file, a folder to search, or - for standard input. Its format comes\n"
-	      "from its content. Several traces merge into one timeline.\n\nCommands:\n",
-	      out);
-	for (size_t i = 0; i < COMMAND_COUNT; i++)
-		if (commands[i])
-			fprintf(out, "  %-13s %s\n", commands[i]->name, commands[i]->summary);
-	fputs("\nExit status:\n"
-	      "  0             Done, even if the tracer lost events\n"
-	      "  1             Failed\n"
-	      "  2             Wrong usage\n"
-	      "  3             The input was damaged, and all that was whole was used\n"
-	      "\nExamples:\n"
-	      "  sextant info perf.data\n"
-	      "  sextant convert perf.data -o out\n"
-	      "  sextant print trace.dat -e sched_switch\n"
-	      "  sextant report --help\n",
-	      out);
+	const struct cli_command *const *command = cli_commands;
+
+	while (*command && strcmp((*command)->name, name) != 0)
+		command++;
+	return *command;
 }
 
 int main(int argc, char **argv)
 {
 	const char *word = argc > 1 ? argv[1] : "";
-	bool wants_help = !strcmp(word, "help") || !strcmp(word, "--help") || !strcmp(word, "-h");
+	bool as_man = !strcmp(word, "man");
+	bool wants_help =
+		as_man || !strcmp(word, "help") || !strcmp(word, "--help") || !strcmp(word, "-h");
 	const char *name = wants_help && argc > 2 ? argv[2] : word;
+	const struct cli_command *command = find_command(name);
 
-	for (size_t i = 0; i < COMMAND_COUNT; i++) {
-		if (!commands[i] || strcmp(name, commands[i]->name) != 0)
-			continue;
-		if (!wants_help)
-			return run(commands[i], argc - 1, argv + 1);
-		cli_print_help(commands[i]);
+	if (wants_help && (command || argc == 2)) {
+		cli_print_help(stdout, command, as_man);
 		return CLI_DONE;
 	}
+	if (command)
+		return run(command, argc - 1, argv + 1);
 	if (!strcmp(word, "--version")) {
 		printf("sextant %s\n", sx_version());
 		return CLI_DONE;
 	}
-	if (argc == 1 || (wants_help && argc == 2)) {
-		print_overview(wants_help ? stdout : stderr);
-		return wants_help ? CLI_DONE : CLI_USAGE;
+	if (argc == 1) {
+		cli_print_help(stderr, NULL, false);
+		return CLI_USAGE;
 	}
 	say("sextant: no such command: ", name);
 	say("  hint: ", "see `sextant --help`");

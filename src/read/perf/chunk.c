@@ -123,6 +123,10 @@ static struct sx_error *note_record(const struct perf *perf, struct perf_chunk *
 	case PERF_COMPRESSED2:
 		SX_NEED(sx_vec_push(&chunk->packed, sx_cursor_span(&c, sx_cursor_u64(&c))));
 		break;
+	case PERF_LOST_SAMPLES:
+		if (!(perf_misc(record, perf->swap) & PERF_LOST_IS_FILTERED))
+			chunk->summed_losses += sx_cursor_u64(&c);
+		break;
 	case PERF_AUXTRACE:
 		chunk->has_aux_data = true;
 		break;

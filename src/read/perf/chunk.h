@@ -16,6 +16,7 @@ struct perf_chunk {
 	SX_VEC(struct perf_cookie) deferred;
 	SX_VEC(struct sx_span) packed; /* the payloads of compressed records */
 	uint64_t switch_count;
+	uint64_t summed_losses; /* what perf found at its end that the kernel had lost in all */
 	bool has_aux_data;
 
 	const char *fault; /* the first damage, at @fault_at; NULL: none */

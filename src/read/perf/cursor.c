@@ -18,6 +18,7 @@ struct cursor {
 	size_t taken; /* of @waiting */
 	int64_t last_ts; /* of the last event, if the stream is one CPU's */
 	bool is_one_cpu;
+	uint64_t late_losses;
 	uint64_t read_from, read_to; /* what may still be in memory */
 };
 
@@ -253,7 +254,13 @@ struct sx_error *perf_fill(void *cursor, struct sx_batch *batch)
 		SX_TRY(step(c, batch));
 	if (batch->events.count)
 		c->last_ts = batch->events.items[batch->events.count - 1].ts;
-	return NULL;
+	if (batch->events.count || !c->late_losses)
+		return NULL;
+
+	struct sx_loss loss = { c->late_losses };
+
+	c->late_losses = 0;
+	return sx_batch_add_loss(batch, c->perf->source, c->last_ts, -1, loss);
 }
 
 /* The first of @count pieces whose start, or whose reach, is not before @ts. */
@@ -288,6 +295,7 @@ struct sx_error *perf_seek(struct sx_source *source, size_t stream, int64_t from
 			      end,
 			      .last_ts = INT64_MIN,
 			      .is_one_cpu = pieces->cpu >= 0,
+			      .late_losses = stream ? 0 : perf->late_losses,
 			      .read_from = pieces->position,
 			      pieces->position };
 	*out = c;

@@ -92,6 +92,7 @@ static struct sx_error *gather(struct index *index, const struct perf_chunk *chu
 
 	report(perf, chunk);
 	index->is_mixed |= chunk->is_mixed;
+	perf->late_losses += chunk->summed_losses;
 	perf->switch_count += chunk->switch_count;
 	SX_NEED(sx_vec_append(&perf->pieces, &chunk->pieces));
 	SX_NEED(sx_vec_append(&perf->deferred, &chunk->deferred));
@@ -208,6 +209,13 @@ static struct sx_error *add_streams(struct index *index)
 
 		stream->lost_events += loss->events;
 		stream->gaps++;
+		perf->late_losses -= SX_MIN(perf->late_losses, loss->events);
+	}
+	/* The kernel reports a loss only with the next sample, so the last ones are only in the
+	 * sum. */
+	if (perf->late_losses && source->streams.count) {
+		source->streams.items->lost_events += perf->late_losses;
+		source->streams.items->gaps++;
 	}
 	return NULL;
 }

@@ -69,6 +69,7 @@ struct perf {
 
 	SX_VEC(struct perf_piece) pieces; /* by stream, then by time */
 	SX_VEC(size_t) stream_ends; /* in @pieces */
+	uint64_t late_losses; /* with no record of their own; they end the first stream */
 	bool defers_chains;
 	SX_VEC(struct perf_cookie) deferred; /* user call chains, by cookie */
 	bool takes_switches; /* switch records stand in for sched_switch */

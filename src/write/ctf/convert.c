@@ -165,6 +165,8 @@ struct sx_error *sx_trace_convert(struct sx_trace *trace, const struct sx_iter_o
 				      options.format == SX_CONVERT_CTF2 ? &ctf_json : &ctf_tsdl));
 		total += output->events;
 	}
+	if (sx_trace_is_stopped(trace))
+		return sx_error_new(SX_ERR_STOPPED, "interrupted");
 	if (events)
 		*events = total;
 	return ctf_folder_commit(&c.folder);

@@ -1,2 +1,0 @@
-# The C library's base64 decoder.
-list(APPEND SEXTANT_LIBRARIES resolv)
