@@ -118,6 +118,14 @@ class Lacking(viewer.Case):
         self.assertRegex(reply["statusMessage"], r"\n.*trace-cmd record.*sched_switch")
         self.assertTrue(server.lines())
 
+    def test_trace_without_events_is_served(self):
+        path = self.tmp / "trace.txt"
+        path.write_text("# tracer: nop\n#\n# entries-in-buffer/entries-written: 0/0   #P:4\n")
+        server = self.serve(path)
+        self.assertEqual(server.lines(), [])
+        question = over(0, 20, 1500) | {"requested_items": [0]}
+        self.assertEqual(server.model(f"XY/{HISTOGRAM}/xy", question)["series"][0]["yValues"], [0] * 20)
+
     def test_xml_view_without_its_events_names_them(self):
         path = self.tmp / "other.xml"
         path.write_text(CLOCK.read_text().replace("power_cpu_frequency", "gear_change"))

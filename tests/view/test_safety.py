@@ -117,6 +117,19 @@ class Requests(viewer.Case):
         ]:
             self.assertIn(text, server.ask(f"outputs/{path}", parameters, status)["title"])
 
+    def test_too_large_a_reply_is_refused(self):
+        question = over(us(0), us(1000), 32768) | {"requested_items": [0] * 100000}
+        reply = self.serve(HANDOFF).ask(f"outputs/XY/{viewer.HISTOGRAM}/xy", question, 400)
+        self.assertIn("256 MB", reply["title"])
+
+    def test_too_many_open_traces_are_refused(self):
+        server = self.serve()
+        for number in range(1025):
+            (self.tmp / str(number)).symlink_to(HANDOFF)
+            reply = server.call("traces", {"uri": str(self.tmp / str(number))},
+                                200 if number < 1024 else 400)
+        self.assertIn("1024", reply["title"])
+
     def test_extreme_times_are_answered(self):
         server = self.serve(HANDOFF)
         for start, end in [(-2**63, 2**63 - 1), (2**63 - 2, 2**63 - 1), (-2**63, -2**63), (0, 0)]:
