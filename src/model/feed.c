@@ -152,6 +152,21 @@ static void sweep(struct sx_pass *pass)
 	}
 }
 
+/* Which events the view drops is hard to predict, so this does not branch. */
+static void remove_dropped(struct sx_batch *batch)
+{
+	struct sx_event *first = batch->events.items, *kept = first;
+
+	for (const struct sx_event *event = first, *end = first + batch->events.count; event < end;
+	     event++) {
+		bool is_kept = event->cls;
+
+		*kept = *event;
+		kept += is_kept;
+	}
+	batch->events.count = kept - first;
+}
+
 struct sx_error *sx_feed_fill(struct sx_feed *feed, struct sx_batch *batch)
 {
 	const struct sx_pass *pass = feed->pass;
@@ -178,9 +193,11 @@ struct sx_error *sx_feed_fill(struct sx_feed *feed, struct sx_batch *batch)
 			cut_to_range(feed, batch);
 		if (feed->uses_view)
 			source->view->apply(source, batch->events.items, batch->events.count);
-		if (!feed->takes_all || batch->has_losses || source->view_drops)
+		if (!feed->takes_all || batch->has_losses)
 			batch->events.count = sx_selection_apply(
 				pass->selection, batch->events.items, batch->events.count);
+		else if (feed->uses_view && source->view_drops)
+			remove_dropped(batch);
 	}
 	return NULL;
 }

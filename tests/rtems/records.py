@@ -1,4 +1,6 @@
-"""Writes RTEMS record streams item by item."""
+"""Writes RTEMS record streams item by item, and reads the simulator's truth."""
+import collections
+import csv
 import struct
 
 import support
@@ -16,6 +18,23 @@ NUMBERS = {  # in versions 9 and 10
     "THREAD_TERMINATE": (304, 307), "UPTIME_HIGH": (320, 322), "UPTIME_LOW": (321, 323),
     "SYSTEM_400": (400, 400), "USER_0": (512, 512),
 }
+
+
+def read_truth(path):
+    """Each CPU's rows, and each thread's name."""
+    rows, names, thread = collections.defaultdict(list), {}, {}
+    with open(path) as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            cpu, event, data = int(row["cpu"]), row["event"], int(row["data"], 16)
+            if event in ("THREAD_ID", "THREAD_CREATE"):
+                thread[cpu], names[data] = data, ""
+            elif event != "THREAD_NAME":
+                thread[cpu] = None
+            elif thread.get(cpu):
+                names[thread[cpu]] += data.to_bytes(8, "little").rstrip(b"\0").decode()
+            if row["ns"] != "-":
+                rows[cpu].append((int(row["ns"]), event, data))
+    return rows, names
 
 
 class Stream:

@@ -63,6 +63,10 @@ class Server(records.Case):
         output = self.interrupt("print", "--format", "jsonl", "-e", "USER_0")
         self.assertEqual([json.loads(line)["ts"] for line in output.splitlines()], TIMES)
 
+    def test_interrupted_capture_converts_to_a_whole_trace(self):
+        self.interrupt("convert", "-o", self.tmp / "out")
+        self.assertEqual(self.marks(self.tmp / "out"), TIMES)
+
     def test_other_server_is_refused_at_once(self):
         url = self.serve(b"220 some other service is ready\r\n", stays=True)
         self.assertIn("no record format", self.sextant("print", url, status=1).stderr)

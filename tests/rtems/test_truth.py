@@ -1,28 +1,10 @@
 """Every item and thread name against what the simulator knows to be true."""
 import collections
-import csv
 import random
 import sys
 
 import records
 import support
-
-
-def read_truth(path):
-    """Each CPU's rows, and each thread's name."""
-    rows, names, thread = collections.defaultdict(list), {}, {}
-    with open(path) as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            cpu, event, data = int(row["cpu"]), row["event"], int(row["data"], 16)
-            if event in ("THREAD_ID", "THREAD_CREATE"):
-                thread[cpu], names[data] = data, ""
-            elif event != "THREAD_NAME":
-                thread[cpu] = None
-            elif thread.get(cpu):
-                names[thread[cpu]] += data.to_bytes(8, "little").rstrip(b"\0").decode()
-            if row["ns"] != "-":
-                rows[cpu].append((int(row["ns"]), event, data))
-    return rows, names
 
 
 class Truth(records.Case):
@@ -63,7 +45,7 @@ class Truth(records.Case):
 
     def compare(self, path, truth_path, early=0):
         """Returns how many items were marked as having a doubtful time."""
-        truth, names = read_truth(truth_path)
+        truth, names = records.read_truth(truth_path)
         self.compare_switches(path, truth, names)
         return self.compare_items(path, truth, early)
 

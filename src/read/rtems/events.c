@@ -34,20 +34,6 @@ static struct sx_error *add_doubt(const struct cursor *c, const struct sx_rtems_
 	return NULL;
 }
 
-static void add_items(struct cursor *c, struct sx_batch *batch)
-{
-	const struct sx_rtems *restrict rtems = c->rtems;
-	struct sx_rtems_walk walk = c->walk;
-	struct sx_event *restrict event = batch->events.items + batch->events.count;
-	size_t count = (walk.place.end - walk.place.at) / rtems->item_size;
-
-	count = SX_MIN(SX_MIN(count, walk.left), SX_BATCH_EVENTS - batch->events.count);
-	batch->events.count += count;
-	while (count--)
-		*event++ = sx_rtems_step(rtems, &walk);
-	c->walk = walk;
-}
-
 struct sx_error *sx_rtems_fill(void *cursor, struct sx_batch *batch)
 {
 	struct cursor *c = cursor;
@@ -55,8 +41,9 @@ struct sx_error *sx_rtems_fill(void *cursor, struct sx_batch *batch)
 
 	while (batch->events.count < SX_BATCH_EVENTS) {
 		if (c->walk.left) {
-			sx_rtems_settle(c->rtems, &c->walk.place);
-			add_items(c, batch);
+			batch->events.count += sx_rtems_walk_items(
+				c->rtems, &c->walk, batch->events.items + batch->events.count,
+				SX_BATCH_EVENTS - batch->events.count);
 			continue;
 		}
 		if (!sx_rtems_begin_segment(c->rtems, &c->walk, &segment))

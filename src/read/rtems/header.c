@@ -101,6 +101,7 @@ static struct sx_error *read_format(struct sx_rtems *rtems)
 	rtems->swap = (file->data[0] >= BIG_32) != SX_HOST_BIG_ENDIAN;
 	rtems->word_size = file->data[0] == LITTLE_32 || file->data[0] == BIG_32 ? 4 : 8;
 	rtems->item_size = 4 + rtems->word_size;
+	rtems->id_at = file->data[0] == BIG_64 ? 8 : 4;
 	if (sx_rtems_word(rtems, file->data + 4) != MAGIC)
 		return sx_error_new(SX_ERR_FORMAT,
 				    "the magic number at byte 4 is 0x%08" PRIx32

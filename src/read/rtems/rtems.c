@@ -32,6 +32,7 @@ static struct sx_error *add_classes(struct sx_rtems *rtems)
 		cls->fields->access = sx_access_int(4, rtems->word_size, false, rtems->swap);
 		cls->count = rtems->counts[number];
 		rtems->classes[number] = cls;
+		rtems->has_ends |= rtems->traits[number] & SX_RTEMS_END;
 		rtems->is_dump |= rtems->traits[number] & SX_RTEMS_FATAL;
 	}
 	return NULL;
@@ -60,7 +61,7 @@ static struct sx_error *rtems_open(struct sx_source *source, const struct sx_inp
 	rtems->cpus = SX_NEED(sx_arena_new(&source->arena, struct sx_rtems_cpu, source->cpu_count));
 	for (unsigned cpu = 0; cpu < source->cpu_count; cpu++)
 		SX_TRY(sx_source_add_stream(source, NULL, cpu, 0));
-	sx_rtems_start_clock(rtems);
+	sx_rtems_prepare_walks(rtems);
 	SX_TRY(sx_rtems_survey(rtems));
 	return sx_rtems_add_view(rtems, input->options->debuginfo.count);
 }

@@ -65,6 +65,7 @@ struct sx_rtems {
 	struct sx_source *source;
 	bool swap;
 	unsigned word_size, item_size, version;
+	unsigned id_at; /* where in an item the low 32 bits of its data are */
 	uint64_t frequency, ring_size;
 	uint16_t traits[SX_RTEMS_EVENTS];
 	SX_VEC(struct sx_rtems_listed) listed;
@@ -73,6 +74,8 @@ struct sx_rtems {
 	struct sx_file chunks; /* each CPU's are in order */
 	uint64_t counts[SX_RTEMS_EVENTS];
 	struct sx_class *classes[SX_RTEMS_EVENTS];
+	/* All ones if the event's thread runs at it; after it. They save a branch for each item. */
+	int32_t runs_masks[SX_RTEMS_EVENTS], runs_after_masks[SX_RTEMS_EVENTS];
 	const struct sx_class *doubt_class;
 
 	struct sx_rtems_time tick;
@@ -81,6 +84,7 @@ struct sx_rtems {
 	uint32_t reference_counter;
 	bool has_uptime;
 
+	bool has_ends; /* of threads */
 	bool is_dump; /* its thread list is from the end of the recording */
 	struct sx_rtems_cpu *cpus;
 };
@@ -106,12 +110,16 @@ SX_INLINE uint64_t sx_rtems_data(const struct sx_rtems *rtems, const uint8_t *it
 				       sx_load64(item + 4, rtems->swap);
 }
 
-/* The thread that an item names. Idle threads, which are those of the internal API, are all 0. */
+/* Idle threads, which are those of the internal API, are all 0. */
+SX_INLINE int32_t sx_rtems_tid_of(uint32_t id)
+{
+	return id & -(uint32_t)((id & 0x07000000) != 0x01000000);
+}
+
+/* The thread that an item names. */
 SX_INLINE int32_t sx_rtems_tid(const struct sx_rtems *rtems, const uint8_t *item)
 {
-	uint32_t id = sx_rtems_data(rtems, item);
-
-	return (id >> 24 & 7) == 1 ? 0 : id;
+	return sx_rtems_tid_of(sx_load32(item + rtems->id_at, rtems->swap));
 }
 
 /* Seconds as 32.32 fixed point. */

@@ -81,12 +81,11 @@ static struct sx_error *read_threads(const struct sx_rtems *rtems, struct sx_rte
 				     struct findings *f)
 {
 	while (walk.left) {
-		if (walk.place.at == walk.place.end)
-			sx_rtems_settle(rtems, &walk.place);
+		struct sx_event events[64];
+		size_t count = sx_rtems_walk_items(rtems, &walk, events, SX_COUNT(events));
 
-		struct sx_event event = sx_rtems_step(rtems, &walk);
-
-		SX_TRY(take_item(rtems, f, &event));
+		for (size_t i = 0; i < count; i++)
+			SX_TRY(take_item(rtems, f, &events[i]));
 	}
 	return NULL;
 }

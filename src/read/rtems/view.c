@@ -97,7 +97,7 @@ struct choice {
 
 struct view {
 	const struct sx_rtems *rtems;
-	const char **idle_names; /* by CPU */
+	struct sx_span *idle_names; /* by CPU */
 	const struct sx_class *dump[SX_DUMP_KINDS];
 	struct choice choices[SX_COUNT(rules)];
 	struct sx_memo code_names;
@@ -111,7 +111,7 @@ static struct view *view_of(const struct sx_field *field)
 static struct sx_span name_of(const struct view *view, int32_t tid, const struct sx_event *event)
 {
 	if (!tid)
-		return sx_span_of(view->idle_names[event->cpu]);
+		return view->idle_names[event->cpu];
 
 	const struct sx_task *task = task_of(view->rtems->source, tid, event->ts);
 
@@ -189,11 +189,12 @@ static void make_field(struct view *view, struct sx_field *field, enum value val
 		[EMPTY_TEXT] = { SX_LOAD_FIXED },
 	};
 	const struct sx_rtems *rtems = view->rtems;
-	bool is_big_endian = rtems->swap != SX_HOST_BIG_ENDIAN;
 
-	field->access = value != DATA ? accesses[value] :
-					sx_access_int(is_big_endian ? rtems->word_size : 4, 4, true,
-						      rtems->swap);
+	field->access =
+		value != DATA ? accesses[value] : sx_access_int(rtems->id_at, 4, true, rtems->swap);
+	/* Few traces see a thread end, and the others need not ask at each switch. */
+	if (value == CURRENT_STATE && !rtems->has_ends)
+		field->access = accesses[CONSTANT];
 	field->access.slot = constant;
 	field->access.context = view;
 	field->type = field->access.load > SX_LOAD_GET ?
@@ -317,9 +318,10 @@ struct sx_error *sx_rtems_add_view(struct sx_rtems *rtems, bool names_code)
 	struct view *view = SX_NEED(sx_arena_new(&source->arena, struct view, 1));
 
 	view->rtems = rtems;
-	view->idle_names = SX_NEED(sx_arena_new(&source->arena, const char *, source->cpu_count));
+	view->idle_names = SX_NEED(sx_arena_new(&source->arena, struct sx_span, source->cpu_count));
 	for (unsigned cpu = 0; cpu < source->cpu_count; cpu++)
-		view->idle_names[cpu] = SX_NEED(sx_arena_printf(&source->arena, "IDLE/%u", cpu));
+		view->idle_names[cpu] =
+			sx_span_of(SX_NEED(sx_arena_printf(&source->arena, "IDLE/%u", cpu)));
 	source->view = &view_ops;
 	source->view_state = view;
 	source->view_drops = true;

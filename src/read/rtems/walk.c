@@ -13,6 +13,8 @@ enum {
 	OPEN_BACK_FROM = SX_RTEMS_WRAP - SX_RTEMS_WRAP / 64,
 };
 
+enum { SWITCHES = SX_RTEMS_RUNS | SX_RTEMS_RUNS_NEXT };
+
 /* What a segment holds. */
 struct extent {
 	uint64_t count;
@@ -27,7 +29,8 @@ struct extent {
 	struct sx_rtems_place end;
 };
 
-bool sx_rtems_settle(const struct sx_rtems *rtems, struct sx_rtems_place *place)
+/* Make @place->at an item, moving on to the next chunk if need be. False at the end. */
+static bool settle(const struct sx_rtems *rtems, struct sx_rtems_place *place)
 {
 	const struct sx_file *file = &rtems->source->file;
 
@@ -57,8 +60,8 @@ static bool is_pair(const struct sx_rtems *rtems, struct sx_rtems_place place, u
 
 	place.at += rtems->item_size;
 	place.lost = 0;
-	if (!(sx_rtems_traits(rtems, low) & SX_RTEMS_LOW) || !sx_rtems_settle(rtems, &place) ||
-	    place.lost || !(sx_rtems_traits(rtems, place.at) & SX_RTEMS_HIGH))
+	if (!(sx_rtems_traits(rtems, low) & SX_RTEMS_LOW) || !settle(rtems, &place) || place.lost ||
+	    !(sx_rtems_traits(rtems, place.at) & SX_RTEMS_HIGH))
 		return false;
 	*uptime = sx_rtems_uptime(rtems, low, place.at);
 	return true;
@@ -67,49 +70,62 @@ static bool is_pair(const struct sx_rtems *rtems, struct sx_rtems_place place, u
 /* The counter of the first item that has one. */
 static uint32_t first_counter(const struct sx_rtems *rtems, struct sx_rtems_place place)
 {
-	for (; sx_rtems_settle(rtems, &place) && !place.lost; place.at += rtems->item_size)
+	for (; settle(rtems, &place) && !place.lost; place.at += rtems->item_size)
 		if (!(sx_rtems_traits(rtems, place.at) & SX_RTEMS_UNTIMED))
 			return sx_rtems_counter(rtems, place.at);
 	return 0;
 }
 
-/* Add the item at @e->end, and those that follow in its chunk up to an UPTIME_LOW. */
-static void measure_items(const struct sx_rtems *rtems, struct extent *e, uint32_t back_from)
+/* The ticks from *@counter to the item that starts with @word, whose counter it becomes. */
+SX_INLINE uint32_t ticks_to(uint32_t word, uint32_t *counter)
 {
-	const uint8_t *at = e->end.at, *end = e->end.end, *last_switch = e->last_switch;
+	uint32_t ticks = ((word >> SX_RTEMS_EVENT_BITS) - *counter) % SX_RTEMS_WRAP;
+
+	*counter = word >> SX_RTEMS_EVENT_BITS;
+	return ticks;
+}
+
+/* Add the item at @e->end, and those that follow in its chunk up to an UPTIME_LOW. */
+SX_INLINE void measure_items(const struct sx_rtems *rtems, struct extent *e, uint32_t back_from,
+			     bool swap)
+{
+	const uint8_t *start = e->end.at, *at = start, *end = e->end.end;
+	const size_t item_size = rtems->item_size;
 	uint32_t counter = e->last_counter;
 	uint64_t sum = 0, steps_back = 0;
 	unsigned all = 0;
 
-	do {
-		uint32_t word = sx_rtems_word(rtems, at);
+	for (; at < end; at += item_size) {
+		uint32_t word = sx_load32(at, swap);
 		unsigned traits = rtems->traits[word % SX_RTEMS_EVENTS];
 
-		if (SX_UNLIKELY(traits & SX_RTEMS_LOW) && at != e->end.at)
-			break;
+		all |= traits;
+		if (SX_UNLIKELY(traits & (SX_RTEMS_LOW | SX_RTEMS_UNTIMED))) {
+			if (traits & SX_RTEMS_UNTIMED)
+				continue;
+			if (at != start)
+				break;
+		}
 
-		uint32_t ticks = sx_rtems_ticks(word, traits, &counter, SX_RTEMS_WRAP);
+		uint32_t ticks = ticks_to(word, &counter);
 
 		if (SX_LIKELY(ticks < back_from))
 			sum += ticks;
 		else
 			steps_back++;
-		all |= traits;
-		at += rtems->item_size;
-	} while (at < end);
-	for (const uint8_t *item = at; all & (SX_RTEMS_RUNS | SX_RTEMS_RUNS_NEXT);) {
-		item -= rtems->item_size;
-		last_switch = item;
-		if (sx_rtems_traits(rtems, item) & (SX_RTEMS_RUNS | SX_RTEMS_RUNS_NEXT))
-			break;
 	}
-	e->count += (at - e->end.at) / rtems->item_size;
+	e->count += (at - start) / item_size;
 	e->ticks += sum;
 	e->steps_back += steps_back;
 	e->traits |= all;
 	e->last_counter = counter;
-	e->last_switch = last_switch;
 	e->end.at = at;
+	if (all & SWITCHES) {
+		do
+			at -= item_size;
+		while (!(sx_rtems_traits(rtems, at) & SWITCHES));
+		e->last_switch = at;
+	}
 }
 
 /* The segment that starts at the settled @place. */
@@ -121,20 +137,32 @@ static struct extent measure(const struct sx_rtems *rtems, struct sx_rtems_place
 	e.end.lost = 0;
 	e.first_counter = e.last_counter = first_counter(rtems, e.end);
 	do {
-		measure_items(rtems, &e, back_from);
-		if (!sx_rtems_settle(rtems, &e.end) || e.end.lost)
+		if (rtems->swap)
+			measure_items(rtems, &e, back_from, true);
+		else
+			measure_items(rtems, &e, back_from, false);
+		if (!settle(rtems, &e.end) || e.end.lost)
 			break;
 		e.is_closed = is_pair(rtems, e.end, &e.uptime);
 	} while (!e.is_closed);
 	e.span = e.ticks;
 	if (e.is_closed) {
 		uint32_t ticks =
-			(sx_rtems_counter(rtems, e.end.at) - e.last_counter) % SX_RTEMS_WRAP;
+			ticks_to(sx_rtems_word(rtems, e.end.at), &(uint32_t){ e.last_counter });
 
 		e.span += ticks < back_from ? ticks : 0;
 		e.steps_back += ticks >= back_from;
 	}
 	return e;
+}
+
+/* @ticks is below SX_RTEMS_WRAP. */
+SX_INLINE void advance(struct sx_rtems_time *time, struct sx_rtems_time tick, uint32_t ticks)
+{
+	uint64_t fraction = time->fraction + ticks * tick.fraction;
+
+	time->ns += ticks * tick.ns + (fraction >> SX_RTEMS_FRACTION_BITS);
+	time->fraction = fraction % ONE_NS;
 }
 
 static struct sx_rtems_time later(struct sx_rtems_time time, struct sx_rtems_time tick,
@@ -143,11 +171,11 @@ static struct sx_rtems_time later(struct sx_rtems_time time, struct sx_rtems_tim
 	uint64_t wraps = ticks / SX_RTEMS_WRAP;
 	struct sx_rtems_time wrap = {};
 
-	sx_rtems_advance(&time, tick, ticks % SX_RTEMS_WRAP);
-	sx_rtems_advance(&wrap, tick, SX_RTEMS_WRAP / 2);
-	sx_rtems_advance(&wrap, tick, SX_RTEMS_WRAP / 2);
+	advance(&time, tick, ticks % SX_RTEMS_WRAP);
+	advance(&wrap, tick, SX_RTEMS_WRAP / 2);
+	advance(&wrap, tick, SX_RTEMS_WRAP / 2);
 	for (; wraps; wraps--)
-		sx_rtems_advance(&time, wrap, 1);
+		advance(&time, wrap, 1);
 	return time;
 }
 
@@ -274,7 +302,7 @@ static bool find_begin(const struct sx_rtems *rtems, const struct sx_rtems_walk 
 bool sx_rtems_begin_segment(const struct sx_rtems *rtems, struct sx_rtems_walk *walk,
 			    struct sx_rtems_segment *out)
 {
-	bool has_items = sx_rtems_settle(rtems, &walk->place);
+	bool has_items = settle(rtems, &walk->place);
 	uint64_t value;
 
 	*out = (struct sx_rtems_segment){ 0, walk->place.lost, walk->now.ns, walk->now.ns };
@@ -315,6 +343,54 @@ bool sx_rtems_begin_segment(const struct sx_rtems *rtems, struct sx_rtems_walk *
 	return true;
 }
 
+SX_INLINE void walk_items(const struct sx_rtems *rtems, struct sx_rtems_walk *walk,
+			  struct sx_event *out, size_t count, bool swap)
+{
+	const uint32_t item_size = rtems->item_size, id_at = rtems->id_at,
+		       back_from = walk->back_from;
+	const int32_t cpu = walk->place.cpu;
+	const uint8_t *at = walk->place.at;
+	const struct sx_rtems_time tick = rtems->tick;
+	struct sx_rtems_time now = walk->now;
+	uint32_t counter = walk->counter;
+	int32_t running = walk->tid;
+
+	for (const struct sx_event *end = out + count; out < end; out++, at += item_size) {
+		uint32_t word = sx_load32(at, swap), event = word % SX_RTEMS_EVENTS;
+		unsigned traits = rtems->traits[event];
+		uint32_t ticks =
+			SX_UNLIKELY(traits & SX_RTEMS_UNTIMED) ? 0 : ticks_to(word, &counter);
+		int32_t change = running ^ sx_rtems_tid_of(sx_load32(at + id_at, swap));
+		int32_t tid = running ^ (change & rtems->runs_masks[event]);
+
+		running ^= change & rtems->runs_after_masks[event];
+		advance(&now, tick, ticks < back_from ? ticks : 0);
+		*out = (struct sx_event){
+			now.ns, rtems->classes[event], at, NULL, item_size, cpu, tid, -1
+		};
+	}
+	walk->place.at = at;
+	walk->now = now;
+	walk->counter = counter;
+	walk->tid = running;
+	walk->left -= count;
+}
+
+size_t sx_rtems_walk_items(const struct sx_rtems *rtems, struct sx_rtems_walk *walk,
+			   struct sx_event *out, size_t room)
+{
+	settle(rtems, &walk->place);
+
+	size_t count = (walk->place.end - walk->place.at) / rtems->item_size;
+
+	count = SX_MIN(SX_MIN(count, room), walk->left);
+	if (rtems->swap)
+		walk_items(rtems, walk, out, count, true);
+	else
+		walk_items(rtems, walk, out, count, false);
+	return count;
+}
+
 /* The first pair of the first CPU that has one. With none, the first item is at one wrap or more.
  */
 static void find_reference(struct sx_rtems *rtems)
@@ -325,7 +401,7 @@ static void find_reference(struct sx_rtems *rtems)
 		struct sx_rtems_place place = { .cpu = cpu };
 		uint64_t uptime;
 
-		while (!rtems->has_uptime && sx_rtems_settle(rtems, &place)) {
+		while (!rtems->has_uptime && settle(rtems, &place)) {
 			rtems->has_uptime = is_pair(rtems, place, &uptime);
 			if (rtems->has_uptime || !has_items) {
 				place.lost = 0;
@@ -342,7 +418,7 @@ static void find_reference(struct sx_rtems *rtems)
 	}
 }
 
-void sx_rtems_start_clock(struct sx_rtems *rtems)
+void sx_rtems_prepare_walks(struct sx_rtems *rtems)
 {
 	enum { HALF = SX_RTEMS_FRACTION_BITS / 2 };
 	uint64_t frequency = rtems->frequency, rest = SECOND % frequency << HALF;
@@ -351,5 +427,9 @@ void sx_rtems_start_clock(struct sx_rtems *rtems)
 	rtems->tick.ns = SECOND / frequency;
 	rtems->tick.fraction = (rest / frequency << HALF) +
 			       ((rest % frequency << HALF) + frequency - 1) / frequency;
+	for (size_t i = 0; i < SX_RTEMS_EVENTS; i++) {
+		rtems->runs_masks[i] = -!!(rtems->traits[i] & SX_RTEMS_RUNS);
+		rtems->runs_after_masks[i] = -!!(rtems->traits[i] & SWITCHES);
+	}
 	find_reference(rtems);
 }

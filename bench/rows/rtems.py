@@ -1,0 +1,20 @@
+"""Converting RTEMS records. RTEMS_RECORD_LTTNG names the peer, from trace/record in rtems-tools."""
+import os
+import sys
+
+from harness import SHARED, Bench, Missing
+
+
+def rows(bench: Bench) -> None:
+    simulator = SHARED / "rtems" / "make-records.py"
+    if not simulator.exists():
+        raise Missing(simulator)
+    if not bench.wants("convert RTEMS records"):
+        return
+    path = bench.made("rtems.bin", [sys.executable, simulator, "{}", "--items", 5_000_000, "--cpus", 4,
+                                    "--ring", 16384, "--gap-us", 20, "--seed", 5])
+    peer = os.environ.get("RTEMS_RECORD_LTTNG", "")
+    # The peer writes into the folder that it runs in.
+    command = ["sh", "-c", 'mkdir "$0" && cd "$0" && exec "$1" "$2"', bench.out, os.path.abspath(peer), path]
+    bench.row("convert RTEMS records", ["convert", path, "-o", bench.out], command if peer else None,
+              "rtems-record-lttng", target=2, megabytes=100)
