@@ -11,6 +11,8 @@ import sys
 # LTTng's packet context, after a header of 32 bytes: begin, end, content, size, sequence number.
 CONTEXT = struct.Struct("<5Q")
 CONTEXT_AT = 32
+# What may be an extended event header, up to its time: the mark of either kind, and an id.
+EXTENDED = re.compile(rb"(?:\xff\xff|\x1f)..\0\0", re.DOTALL)
 
 
 def changes(stream: bytes) -> tuple[list[int], list[int]]:
@@ -21,11 +23,9 @@ def changes(stream: bytes) -> tuple[list[int], list[int]]:
     while at < len(stream):
         begin, end, _, size, _ = CONTEXT.unpack_from(stream, at + CONTEXT_AT)
         numbers.append(at + CONTEXT_AT + 32)
-        # Within a packet, only a time has a value in that range.
-        tops = b"|".join(re.escape(struct.pack("<I", top)) for top in range(begin >> 32, (end >> 32) + 1))
-        for found in re.compile(b"(?=....(?:%s))" % tops, re.DOTALL).finditer(stream, at + CONTEXT_AT, at + size // 8):
-            if begin <= struct.unpack_from("<Q", stream, found.start())[0] <= end:
-                times.append(found.start())
+        times += [at + CONTEXT_AT, at + CONTEXT_AT + 8]
+        times += [found.end() for found in EXTENDED.finditer(stream, at, at + size // 8 - 8)
+                  if begin <= struct.unpack_from("<Q", stream, found.end())[0] <= end]
         at += size // 8
     return times, numbers
 

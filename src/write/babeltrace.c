@@ -10,7 +10,17 @@ enum { STAMP_ROOM = 8 * SX_BLOCK, CYCLE_DIGITS = 20, DELTA_DIGITS = 12, NS = 100
 struct step {
 	struct sx_piece before;
 	const struct sx_field *field;
-	enum { SIGNED, UNSIGNED, HEX, FIXED_TEXT, TEXT, CPU, OTHER } kind;
+	enum { SIGNED, UNSIGNED, HEX, FIXED_TEXT, CPU, FLOAT, TEXT, INTEGERS, OTHER } kind;
+};
+
+enum { HEADS = 8, HEAD_BYTES = 64, HEAD_ROOM = 6 * SX_BLOCK };
+
+/* The text of a class's first steps: the CPU, and contexts that seldom change. */
+struct head {
+	int64_t cpu;
+	size_t size;
+	uint8_t context[HEAD_BYTES];
+	char text[HEAD_ROOM];
 };
 
 struct plan {
@@ -18,8 +28,10 @@ struct plan {
 	bool has_time, is_ctf2;
 	struct step *steps;
 	size_t step_count;
+	size_t head_steps, head_bytes;
+	struct head *heads; /* by CPU; NULL: the class has no such contexts */
 	struct sx_piece end;
-	size_t room; /* for a line, less its values of kind TEXT and OTHER */
+	size_t room; /* for a line, less its values of the kinds from TEXT on */
 };
 
 /* A pen's state. Times are in nanoseconds, or with --clock-cycles in cycles. */
@@ -82,6 +94,10 @@ static int kind_of(const struct sx_field *field)
 		return field->access.load == SX_LOAD_FIXED && field->access.size <= 256 ?
 			       FIXED_TEXT :
 			       TEXT;
+	if (type->kind == SX_FLOAT)
+		return FLOAT;
+	if (sx_bt_is_integers(type))
+		return INTEGERS;
 	if (type->kind != SX_INT || type->meaning)
 		return OTHER;
 	if (type->show == SX_SHOW_DECIMAL)
@@ -144,6 +160,27 @@ static void plan_scopes(struct sx_pen *pen, struct plan *plan, const struct sx_c
 	}
 }
 
+/* LTTng's lines start with a number from the packet, then the event's first bytes. */
+static void plan_head(struct sx_pen *pen, struct plan *plan)
+{
+	const struct step *steps = plan->steps;
+
+	if (!plan->step_count || steps->kind != UNSIGNED || steps->field->scope != SX_SCOPE_PACKET)
+		return;
+	for (plan->head_steps = 1; plan->head_steps < plan->step_count; plan->head_steps++) {
+		const struct sx_field *field = steps[plan->head_steps].field;
+		const struct sx_access *a = &field->access;
+
+		if (field->scope != SX_SCOPE_COMMON || steps[plan->head_steps].kind > FIXED_TEXT ||
+		    a->base != SX_BASE_DATA || a->load == SX_LOAD_GET ||
+		    a->offset + a->size > HEAD_BYTES)
+			break;
+		plan->head_bytes = SX_MAX(plan->head_bytes, a->offset + a->size);
+	}
+	if (plan->head_bytes)
+		plan->heads = sx_arena_new(&pen->arena, struct head, HEADS);
+}
+
 static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 {
 	struct plan *plan = sx_arena_new(&pen->arena, struct plan, 1);
@@ -157,6 +194,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 	sx_escape_terminal(&pen->scratch, sx_span_of(cls->name));
 	sx_buf_text(&pen->scratch, ": ");
 	plan_scopes(pen, plan, cls);
+	plan_head(pen, plan);
 	sx_buf_char(&pen->scratch, '\n');
 	plan->end = sx_pen_piece(pen);
 	plan->room += plan->end.size + STAMP_ROOM;
@@ -253,60 +291,96 @@ SX_INLINE char *put_stamp(char *at, struct sx_pen *pen, const struct plan *plan,
 	return mempcpy(at, ") ", 2);
 }
 
-/* A value whose size has no bound. Returns where the line goes on, with room for it, or NULL. */
-static char *put_long(struct sx_pen *pen, const struct plan *plan, const struct step *step,
-		      const struct sx_event *event)
+/* A value of a rarer kind. Returns where the line goes on, with room for it, or NULL. */
+static char *put_other(char *at, struct sx_pen *pen, const struct plan *plan,
+		       const struct step *step, const struct sx_event *event)
 {
+	const struct sx_field *field = step->field;
 	struct shared *shared = pen->printer->state;
 	struct sx_buf *out = &pen->out;
 
+	if (step->kind == CPU)
+		return sx_put_i64(at, event->cpu);
+	if (step->kind == FLOAT)
+		return sx_bt_put_float(at, sx_field_value(event, field).real);
+	out->size = at - out->data;
 	if (step->kind == OTHER) {
 		sx_bt_value(&(struct sx_bt_writer){ out, &shared->label_orders, plan->is_ctf2 },
-			    sx_field_value(event, step->field));
+			    sx_field_value(event, field));
 		return sx_buf_room(out, plan->room);
 	}
 
-	struct sx_span text = sx_field_span(event, step->field);
-	char *at = sx_buf_room(out, plan->room + sx_bt_string_room(text.size));
+	struct sx_span bytes = sx_field_span(event, field);
 
-	return at ? sx_bt_put_escaped(at, text) : NULL;
+	if (step->kind == INTEGERS) {
+		sx_bt_integers(out, field->type.element, bytes);
+		return sx_buf_room(out, plan->room);
+	}
+	at = sx_buf_room(out, plan->room + sx_bt_string_room(bytes.size));
+	return at ? sx_bt_put_escaped(at, bytes) : NULL;
 }
 
-SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx_event *event)
+/* Returns NULL if the buffer has failed. */
+SX_INLINE char *put_steps(char *at, struct sx_pen *pen, const struct plan *plan, size_t from,
+			  size_t to, const struct sx_event *event)
 {
-	const struct plan *plan = context;
-	const struct step *step = plan->steps, *end = step + plan->step_count;
-	struct sx_buf *out = &pen->out;
-	char *at = sx_buf_room(out, plan->room);
-
-	if (SX_UNLIKELY(!at))
-		return;
-	if (plan->has_time)
-		at = put_stamp(at, pen, plan, event);
-	for (; step < end; step++) {
+	for (const struct step *step = plan->steps + from, *end = plan->steps + to; step < end;
+	     step++) {
 		const struct sx_field *field = step->field;
 
 		at = sx_put_piece(at, step->before);
-		if (step->kind == SIGNED) {
-			at = sx_put_i64(at, sx_field_int(event, field));
-		} else if (step->kind == UNSIGNED) {
-			at = sx_put_u64(at, sx_field_int(event, field));
+		if (step->kind <= UNSIGNED) {
+			at = sx_bt_put_decimal(at, sx_field_int(event, field),
+					       step->kind == SIGNED);
 		} else if (step->kind == HEX) {
 			at = sx_bt_put_hex(at, &field->type, sx_field_int(event, field));
 		} else if (step->kind == FIXED_TEXT) {
 			at = sx_bt_put_text(
 				at, (struct sx_span){ sx_access_place(event, &field->access),
 						      field->access.size });
-		} else if (step->kind == CPU) {
-			at = sx_put_i64(at, event->cpu);
 		} else {
-			out->size = at - out->data;
-			at = put_long(pen, plan, step, event);
+			at = put_other(at, pen, plan, step, event);
 			if (!at)
-				return;
+				break;
 		}
 	}
-	out->size = sx_put_piece(at, plan->end) - out->data;
+	return at;
+}
+
+static char *put_head(char *at, struct sx_pen *pen, const struct plan *plan,
+		      const struct sx_event *event)
+{
+	int64_t cpu = sx_field_int(event, plan->steps->field);
+	struct head *head = &plan->heads[(uint64_t)cpu % HEADS];
+
+	if (head->size && head->cpu == cpu && !memcmp(head->context, event->data, plan->head_bytes))
+		return sx_put_piece(at, (struct sx_piece){ head->text, head->size });
+
+	char *end = put_steps(at, pen, plan, 0, plan->head_steps, event);
+
+	if (end - at <= HEAD_ROOM) {
+		head->cpu = cpu;
+		head->size = end - at;
+		memcpy(head->context, event->data, plan->head_bytes);
+		memcpy(head->text, at, head->size);
+	}
+	return end;
+}
+
+SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx_event *event)
+{
+	const struct plan *plan = context;
+	char *at = sx_buf_room(&pen->out, plan->room);
+
+	if (SX_UNLIKELY(!at))
+		return;
+	if (plan->has_time)
+		at = put_stamp(at, pen, plan, event);
+	if (plan->heads)
+		at = put_head(at, pen, plan, event);
+	at = put_steps(at, pen, plan, plan->heads ? plan->head_steps : 0, plan->step_count, event);
+	if (SX_LIKELY(at))
+		pen->out.size = sx_put_piece(at, plan->end) - pen->out.data;
 }
 
 static struct sx_error *format_babeltrace(struct sx_pen *pen, const struct sx_chunk *chunk)

@@ -29,7 +29,7 @@ char *sx_bt_put_integer(char *at, const struct sx_type *type, int64_t value)
 	case SX_SHOW_BOOL:
 		return stpcpy(at, value ? "true" : "false");
 	default:
-		return type->is_signed ? sx_put_i64(at, value) : sx_put_u64(at, value);
+		return sx_bt_put_decimal(at, value, type->is_signed);
 	}
 }
 
@@ -50,6 +50,16 @@ static int32_t six_digits(double size, int exponent)
 	return fabs(scaled - whole - 0.5) < 1e-6 ? -1 : whole + (scaled - whole > 0.5);
 }
 
+static char *put_by_printf(char *at, double value)
+{
+	char *end = at + sprintf(at, "%g", value), *comma = strchr(at, ',');
+
+	/* The host program may have chosen a locale with a decimal comma. */
+	if (comma)
+		*comma = '.';
+	return end;
+}
+
 /* printf would take longer than all else in an event, so it gets only the rare values. */
 char *sx_bt_put_float(char *at, double value)
 {
@@ -62,7 +72,7 @@ char *sx_bt_put_float(char *at, double value)
 	if (value == 0)
 		return stpcpy(at, signbit(value) ? "-0" : "0");
 	if (digits < 100000 || digits > 999999)
-		return at + sprintf(at, "%g", value);
+		return put_by_printf(at, value);
 
 	bool is_scientific = exponent < -4 || exponent > 5;
 	int point = is_scientific ? 1 : exponent + 1;
@@ -243,39 +253,60 @@ static void put_blob(struct sx_buf *out, struct sx_span bytes)
 	out->size = at + 1 - out->data;
 }
 
+/* With what goes before it. */
 SX_INLINE char *put_index(char *at, size_t index)
 {
-	static const char tens[][8] = { "[0] = ", "[1] = ", "[2] = ", "[3] = ", "[4] = ",
-					"[5] = ", "[6] = ", "[7] = ", "[8] = ", "[9] = " };
+	static const char first[][8] = {
+		" [0] = ",  ", [1] = ", ", [2] = ", ", [3] = ", ", [4] = ",
+		", [5] = ", ", [6] = ", ", [7] = ", ", [8] = ", ", [9] = "
+	};
 
-	memcpy(at, index ? ", " : " ", 2);
-	at += 1 + !!index;
-	if (index < SX_COUNT(tens))
-		return (char *)memcpy(at, tens[index], 8) + 6;
-	*at = '[';
-	return mempcpy(sx_put_u64(at + 1, index), "] = ", 4);
+	if (index < SX_COUNT(first))
+		return (char *)memcpy(at, first[index], 8) + 7 + !!index;
+	memcpy(at, ", [", 4);
+	if (index >= 100)
+		return mempcpy(sx_put_u64(at + 3, index), "] = ", 4);
+	at[3] = '0' + index / 10;
+	at[4] = '0' + index % 10;
+	return mempcpy(at + 5, "] = ", 4);
 }
 
-/* Most arrays are of these, and need no walk. */
-static void put_integers(struct sx_buf *out, const struct sx_value *array)
+SX_INLINE void put_integers(struct sx_buf *out, const struct sx_type *element,
+			    struct sx_span packed, unsigned bytes)
 {
-	const struct sx_type *type = array->type->element;
-	unsigned bytes = sx_type_bytes(type);
+	enum { AT_ONCE = 64 };
+	const struct sx_type type = *element;
 
-	for (size_t i = 0; i < array->count; i++) {
-		int64_t value = sx_extend(sx_load(array->bytes.data + i * bytes, bytes, type->swap),
-					  type->bits, type->is_signed);
-		char *at = sx_buf_room(out, 2 * SX_BT_NUMBER_ROOM);
+	for (size_t i = 0, count = packed.size / bytes; i < count;) {
+		char *at = sx_buf_room(out, AT_ONCE * 2 * SX_BT_NUMBER_ROOM);
 
 		if (!at)
 			return;
-		at = put_index(at, i);
-		if (type->show == SX_SHOW_DECIMAL && value >= 0)
-			at = sx_put_u64(at, value);
-		else
-			at = sx_bt_put_integer(at, type, value);
+		for (size_t stop = SX_MIN(count, i + AT_ONCE); i < stop; i++) {
+			int64_t value =
+				sx_extend(sx_load(packed.data + i * bytes, bytes, type.swap),
+					  type.bits, type.is_signed);
+
+			at = put_index(at, i);
+			if (type.show == SX_SHOW_DECIMAL)
+				at = sx_bt_put_decimal(at, value, type.is_signed);
+			else if (type.show == SX_SHOW_HEX)
+				at = sx_bt_put_hex(at, &type, value);
+			else
+				at = sx_bt_put_integer(at, element, value);
+		}
 		out->size = at - out->data;
 	}
+}
+
+void sx_bt_integers(struct sx_buf *out, const struct sx_type *element, struct sx_span packed)
+{
+	sx_buf_char(out, '[');
+	if (element->bits <= 8)
+		put_integers(out, element, packed, 1);
+	else
+		put_integers(out, element, packed, sx_type_bytes(element));
+	sx_buf_text(out, " ]");
 }
 
 static void put_parts(const struct sx_bt_writer *w, const struct sx_value *value)
@@ -303,14 +334,10 @@ static void put_parts(const struct sx_bt_writer *w, const struct sx_value *value
 static void put_compound(const struct sx_bt_writer *w, const struct sx_value *value)
 {
 	struct sx_buf *out = w->out;
-	const struct sx_type *type = value->type;
-	bool is_array = type->kind == SX_ARRAY;
+	bool is_array = value->type->kind == SX_ARRAY;
 
 	sx_buf_char(out, is_array ? '[' : '{');
-	if (is_array && type->element->kind == SX_INT && !type->element->meaning)
-		put_integers(out, value);
-	else
-		put_parts(w, value);
+	put_parts(w, value);
 	sx_buf_put(out, is_array ? " ]" : " }", 2);
 }
 
@@ -328,6 +355,8 @@ void sx_bt_value(const struct sx_bt_writer *w, struct sx_value value)
 		add_number(out, &value);
 	else if (kind == SX_STRING)
 		put_string(out, value.bytes);
+	else if (sx_bt_is_integers(value.type))
+		sx_bt_integers(out, value.type->element, value.bytes);
 	else if (kind == SX_BLOB)
 		put_blob(out, value.bytes);
 	else if (kind == SX_OPTIONAL && !value.count)

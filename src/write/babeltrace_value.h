@@ -12,10 +12,30 @@ char *sx_bt_put_integer(char *at, const struct sx_type *type, int64_t value);
 /* As printf's %g. */
 char *sx_bt_put_float(char *at, double value);
 
+SX_INLINE char *sx_bt_put_decimal(char *at, int64_t value, bool is_signed)
+{
+	if ((uint64_t)value < 10) {
+		*at = '0' + value;
+		return at + 1;
+	}
+	if (is_signed && value < 0) {
+		*at++ = '-';
+		value = -(uint64_t)value;
+	}
+	return sx_put_u64(at, value);
+}
+
 SX_INLINE char *sx_bt_put_hex(char *at, const struct sx_type *type, int64_t value)
 {
+	uint64_t bits = sx_extend(value, (type->bits + 3) & ~3, false);
+
 	memcpy(at, "0x", 2);
-	return sx_put_hex(at + 2, sx_extend(value, (type->bits + 3) & ~3, false), true);
+	if (type->bits > 8)
+		return sx_put_hex(at + 2, bits, true);
+	at[2] = "0123456789ABCDEF"[bits >> 4];
+	at += 2 + (bits > 15);
+	*at = "0123456789ABCDEF"[bits & 15];
+	return at + 1;
 }
 
 static inline size_t sx_bt_string_room(size_t size)
@@ -54,6 +74,14 @@ SX_INLINE char *sx_bt_put_text(char *at, struct sx_span text)
 	}
 	return sx_bt_put_escaped(at, text);
 }
+
+/* Most arrays are of plain integers, and need no walk. */
+static inline bool sx_bt_is_integers(const struct sx_type *type)
+{
+	return type->kind == SX_ARRAY && type->element->kind == SX_INT && !type->element->meaning;
+}
+
+void sx_bt_integers(struct sx_buf *out, const struct sx_type *element, struct sx_span packed);
 
 struct sx_bt_writer {
 	struct sx_buf *out;
