@@ -29,7 +29,10 @@ SX_API int64_t sx_class_id(const struct sx_class *cls);
 
 /** Room for one event. It needs no cleanup. */
 struct sx_record {
-	uint64_t opaque[16];
+	union {
+		uint64_t aligned;
+		unsigned char bytes[128];
+	} opaque;
 };
 
 /**

@@ -92,10 +92,11 @@ struct sx_error *sx_record_event(struct sx_record *record, const struct sx_class
 				    "a record of %s has %u to %d bytes, not %zu", cls->name,
 				    format->min_size, SX_MAX_RECORD, size);
 
-	struct sx_event event = { 0, cls, data ?: "", NULL, size, -1, -1, -1 };
+	struct sx_event *event = (struct sx_event *)record;
 
+	*event = (struct sx_event){ 0, cls, data ?: "", NULL, size, -1, -1, -1 };
 	if (format->thread)
-		event.tid = sx_field_int(&event, format->thread);
-	*out = memcpy(record, &event, sizeof(event));
+		event->tid = sx_field_int(event, format->thread);
+	*out = event;
 	return NULL;
 }

@@ -27,9 +27,11 @@ static struct sx_error *declare(sqlite3 *db, struct sx_sql_table *table)
 			column->is_hidden && column->type == SX_SQL_TYPE_ANY ? SX_SQL_TYPE_BLOB :
 									       column->type);
 
-		sqlite3_str_appendf(text, "%s\"%w\" %s%s",
+		sqlite3_str_appendf(text, "%s\"%w\" %s%s%s",
 				    column == table->columns.items ? "CREATE TABLE x(" : ",",
-				    column->name, type, column->is_hidden ? " HIDDEN" : "");
+				    column->name, type, column->is_hidden ? " HIDDEN" : "",
+				    /* Without this, SQLite reads every row to find min(ts). */
+				    column->role == SX_SQL_TIME ? " NOT NULL" : "");
 	}
 	sqlite3_str_appendall(text, ")");
 

@@ -138,6 +138,10 @@ static void put_integer(const struct sx_spec *spec, uint64_t value, struct sx_bu
 	if (!at)
 		return;
 	value = sx_extend(value, 8 * spec->bytes, is_signed);
+	if (sx_spec_is_bare(spec) && !(is_signed && (int64_t)value < 0)) {
+		out->size = put_digits(at, conversion, value) - out->data;
+		return;
+	}
 	if (is_signed && (int64_t)value < 0) {
 		prefix[prefix_size++] = '-';
 		value = -value;

@@ -3,7 +3,8 @@
 #include "base/workers.h"
 #include "tracepoint/parser.h"
 
-static const struct sx_program *compile(struct sx_format *format, const struct sx_class *cls)
+static __attribute__((noinline)) const struct sx_program *compile(struct sx_format *format,
+								  const struct sx_class *cls)
 {
 	static const struct sx_program failed = { .problem = "out of memory" };
 	SX_LOCK(&format->set->lock);

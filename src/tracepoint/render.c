@@ -83,6 +83,18 @@ SX_INLINE char *put_pointer(char *at, uint64_t value)
 	return sx_put_hex(at + __builtin_clzll(value | 1) / 4, value, false);
 }
 
+SX_INLINE char *put_padded(char *at, uint32_t value, unsigned width)
+{
+	if (value >= 100000000)
+		return NULL;
+
+	uint64_t digits = sx_digits8(value);
+	unsigned zeros = __builtin_ctzll(digits | 1ULL << 8 * (8 - width)) / 8;
+
+	sx_store_digits(at, digits >> zeros * 8);
+	return at + 8 - zeros;
+}
+
 /* NULL: the step is not one that writes straight into the template's room. */
 SX_INLINE char *put_plain(const struct sx_step *step, const uint8_t *place, char *at)
 {
@@ -95,6 +107,8 @@ SX_INLINE char *put_plain(const struct sx_step *step, const uint8_t *place, char
 		return sx_put_i64(at, sx_load64(place, false));
 	case SX_STEP_U64:
 		return sx_put_u64(at, sx_load64(place, false));
+	case SX_STEP_PADDED32:
+		return put_padded(at, sx_load32(place, false), step->spec.width);
 	case SX_STEP_HEX32:
 		return sx_put_hex(at, sx_load32(place, false), false);
 	case SX_STEP_HEX64:
@@ -108,9 +122,10 @@ SX_INLINE char *put_plain(const struct sx_step *step, const uint8_t *place, char
 	}
 }
 
-static void put_other(const struct sx_step *step, struct sx_eval *ev, struct sx_buf *out)
+static __attribute__((noinline)) void put_other(const struct sx_step *step, struct sx_eval *ev,
+						struct sx_buf *out)
 {
-	if (step->kind == SX_STEP_CONVERSION)
+	if (step->kind == SX_STEP_CONVERSION || step->kind == SX_STEP_PADDED32)
 		return sx_step_convert(step, ev, out);
 	if (step->kind == SX_STEP_PROBE_STRING)
 		return put_probe_string(step, ev, out);

@@ -126,12 +126,23 @@ static bool find_place(const struct sx_builder *b, const struct sx_expr *e, unsi
 	return true;
 }
 
+static bool is_short_padded(const struct sx_spec *spec)
+{
+	struct sx_spec rest = *spec;
+
+	rest.width = SX_SPEC_NONE;
+	return spec->is_zeroed && !spec->is_left && spec->width > 0 && spec->width <= 8 &&
+	       spec->bytes == 4 && strchr("diu", spec->conversion) && sx_spec_is_bare(&rest);
+}
+
 static enum sx_step_kind plain_kind(const struct sx_builder *b, struct sx_step *step)
 {
 	const struct sx_expr *e = step->value;
 	const struct sx_spec *spec = &step->spec;
 	bool is_long = spec->bytes == 8;
 
+	if (is_short_padded(spec) && find_place(b, e, 4, &step->offset))
+		return SX_STEP_PADDED32;
 	if (!sx_spec_is_bare(spec) || *spec->extension)
 		return SX_STEP_CONVERSION;
 	if (spec->conversion == 's' && e->op == SX_OP_FIELD &&

@@ -14,6 +14,7 @@ enum __attribute__((packed)) sx_step_kind {
 	SX_STEP_U32,
 	SX_STEP_S64,
 	SX_STEP_U64,
+	SX_STEP_PADDED32, /* %03d */
 	SX_STEP_HEX32,
 	SX_STEP_HEX64,
 	SX_STEP_POINTER64,

@@ -251,6 +251,17 @@ class Shortcuts(SqlCase):
             "SELECT ts - lag(ts) OVER (PARTITION BY cpu ORDER BY ts) FROM sched_switch"])
 
 
+class Scale(SqlCase):
+    def test_a_lookup_reads_one_row_however_many_follow(self):
+        """This would take minutes if each of the subqueries read on to the end."""
+        self.trace = self.tmp / "trace.txt"
+        self.trace.write_text("".join(f"  a-1 [000] .... {n}.000000: tick: v=1\n" for n in range(1, 100001)))
+        self.assertEqual(self.rows("SELECT sum((SELECT min(ts) FROM tick WHERE v = t.v AND ts > t.ts) - "
+                                   "(SELECT max(ts) FROM tick WHERE ts < t.ts)) FROM tick t"), [(2 * 99998 * 10**9,)])
+        self.assertEqual(self.rows("SELECT count(*), sum(ts / 1000000000) FROM (SELECT ts FROM tick ORDER BY ts DESC LIMIT 200000)"),
+                         [(100000, 5000050000)])
+
+
 class Recordings(SqlCase):
     def test_three_tracers_give_one_answer(self):
         folder, answers = support.case("triple/triple-a"), []

@@ -15,7 +15,7 @@ class Recording(tracedat.Dat):
     def __init__(self, release="6.1.0", **layout):
         super().__init__(**layout)
         self.options = [(tracedat.UNAME, f"Linux box {release} x86_64\0".encode())]
-        self.formats, self.printk = {}, b""
+        self.formats, self.printk, self.clock = {}, b"", "mono"
 
     def with_kernel_formats(self):
         for system, name, text in re.findall(r"==> events/(\w+)/(\w+)/format\n(.*?)(?=^==>|\Z)",

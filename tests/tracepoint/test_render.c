@@ -87,6 +87,8 @@ static void conversions_are_the_kernels(void **state)
 		  "   -5|-5   |-0005|+261| 261" },
 		{ "\"%#x %#X %#o %.5x %#08x\", REC->u, 0xab, REC->u, REC->u, REC->u",
 		  "0x105 0XAB 0405 00105 0x000105" },
+		{ "\"%02d %03u %08d %03u\", REC->u, REC->u, REC->u, REC->i",
+		  "261 261 00000261 4294967291" },
 		{ "\"%#x %.0d\", 0, 0", "0x0 0" },
 		{ "\"%hhu %hd %zu\", REC->u, 0x18000, sizeof(REC->comm)", "5 -32768 16" },
 		{ "\"%*d|%-*d|%.*s\", 4, 1, 3, 2, 3, REC->comm", "   1|2  |six" },
