@@ -1,5 +1,5 @@
 /*
- * The intervals of one attribute. Closed ones are packed, about four bytes each, into a tail.
+ * The intervals of one attribute. Closed ones are packed, about five bytes each, into a tail.
  * A full tail moves to the store as a block, and only its index entry stays behind.
  *
  * A packed interval is a tag, its duration and its value's zigzagged bits, both little-endian and

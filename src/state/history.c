@@ -85,6 +85,14 @@ int32_t sx_attribute_add(struct sx_history *history, int32_t parent, struct sx_s
 	return error ? SX_ROOT_ATTRIBUTE : (int32_t)history->attributes.count - 1;
 }
 
+int32_t sx_attribute_add_loose(struct sx_history *history)
+{
+	struct sx_error *error = append_attribute(history, SX_NO_ATTRIBUTE, 0);
+
+	sx_history_fail(history, error);
+	return error ? SX_ROOT_ATTRIBUTE : (int32_t)history->attributes.count - 1;
+}
+
 struct sx_error *sx_history_open(int64_t begin, struct sx_history **out)
 {
 	SX_AUTO(sx_history_closep) struct sx_history *history = SX_NEED(calloc(1, sizeof(**out)));

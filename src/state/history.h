@@ -93,6 +93,9 @@ static inline int32_t sx_attribute_add_text(struct sx_history *history, int32_t 
 	return sx_attribute_add(history, parent, sx_history_string(history, sx_span_of(name)));
 }
 
+/* An attribute outside the tree, known only by its number. */
+int32_t sx_attribute_add_loose(struct sx_history *history);
+
 /* The attribute after @at in a walk of @top and all below it, parents first. */
 int32_t sx_attribute_walk(const struct sx_history *history, int32_t top, int32_t at);
 /* Append the path as TSV has it: names joined by "/", escaped by sx_state_escape(). */

@@ -2,9 +2,6 @@
 
 #include "base/number.h"
 
-/* How many blocks of one cell are weighed for its longest interval. Past that they are sampled. */
-enum { CELL_BLOCKS = 64 };
-
 static const struct sx_column *column_of(const struct sx_history_cursor *cursor)
 {
 	return &cursor->history->columns.items[cursor->attribute];
@@ -183,7 +180,7 @@ static struct sx_error *join_blocks(struct cell *cell, struct sx_history_cursor 
 
 	uint32_t stop = sx_column_find_block(column, cell->last);
 
-	for (uint32_t i = first; i < stop; i += (stop - first) / CELL_BLOCKS + 1)
+	for (uint32_t i = first; i < stop; i++)
 		if (blocks[i].longest > blocks[best].longest)
 			best = i;
 	if (blocks[best].longest > cell->longest) {

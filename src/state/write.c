@@ -16,6 +16,7 @@ struct row {
 struct writer {
 	const struct sx_history *history;
 	struct sx_state_options options;
+	int64_t begin, end;
 	int fd;
 	SX_VEC(struct row) rows;
 	struct sx_arena paths;
@@ -38,60 +39,72 @@ static const char *row_path(const struct row *row)
 	return (const char *)row->path.data;
 }
 
-static struct sx_error *list_rows(struct writer *writer)
+static const char *path_of(struct writer *writer, int32_t attribute)
 {
-	struct sx_buf *path = &writer->cell;
-
-	for (int32_t i = 1; i < sx_attribute_count(writer->history); i++) {
-		path->size = 0;
-		sx_attribute_path(writer->history, i, path);
-
-		const uint8_t *copy =
-			sx_arena_copy(&writer->paths, sx_buf_string(path), path->size);
-
-		if (!copy || path->failed ||
-		    !sx_vec_push(&writer->rows, (struct row){ { copy, path->size }, i }))
-			return sx_error_nomem();
-	}
-	return NULL;
+	writer->cell.size = 0;
+	sx_attribute_path(writer->history, attribute, &writer->cell);
+	return sx_buf_string(&writer->cell);
 }
 
-static bool matches(const char *glob, const struct row *row)
+static bool matches(const char *glob, const char *path)
 {
-	return !fnmatch(glob, row_path(row), FNM_NOESCAPE);
+	return !fnmatch(glob, path, FNM_NOESCAPE);
 }
 
-static struct sx_error *check_glob(const struct writer *writer, const char *glob)
+static struct sx_error *check_glob(struct writer *writer, const char *glob)
 {
+	int32_t count = sx_attribute_count(writer->history);
 	struct sx_nearest nearest = { glob };
 
-	sx_vec_each(row, &writer->rows)
-		if (matches(glob, row))
+	for (int32_t i = 1; i < count; i++)
+		if (matches(glob, path_of(writer, i)))
 			return NULL;
-	sx_vec_each(row, &writer->rows)
-		sx_nearest_offer(&nearest, row_path(row));
+	for (int32_t i = 1; i < count; i++)
+		sx_nearest_offer(&nearest,
+				 SX_NEED(sx_arena_strdup(&writer->paths, path_of(writer, i))));
 	return sx_nearest_advise(&nearest,
 				 sx_error_new(SX_ERR_MISSING, "no attribute matches '%s'", glob));
 }
 
-static struct sx_error *select_rows(struct writer *writer)
+static struct sx_error *has_value(const struct writer *writer, int32_t attribute, bool *out)
+{
+	struct sx_history_cursor cursor = { writer->history, attribute };
+
+	SX_TRY(sx_history_seek(&cursor, writer->begin));
+	while (!cursor.is_done && !cursor.interval.value.type && cursor.interval.end < writer->end)
+		SX_TRY(sx_history_next(&cursor));
+	*out = !cursor.is_done && cursor.interval.value.type;
+	return NULL;
+}
+
+static struct sx_error *offer_row(struct writer *writer, int32_t attribute)
 {
 	struct sx_strings globs = writer->options.paths;
-	size_t kept = 0;
+	const char *path = path_of(writer, attribute);
+	bool is_wanted = !globs.count;
 
-	for (size_t i = 0; i < globs.count; i++)
-		SX_TRY(check_glob(writer, globs.items[i]));
-	sx_vec_each(row, &writer->rows) {
-		bool is_wanted = !globs.count;
+	for (size_t i = 0; i < globs.count && !is_wanted; i++)
+		is_wanted = matches(globs.items[i], path);
+	if (!is_wanted)
+		return NULL;
 
-		for (size_t i = 0; i < globs.count && !is_wanted; i++)
-			is_wanted = matches(globs.items[i], row);
-		if (is_wanted) {
-			writer->rows.items[kept++] = *row;
-			writer->path_width = SX_MAX(writer->path_width, row->path.size);
-		}
+	struct row row = { sx_span_of(SX_NEED(sx_arena_strdup(&writer->paths, path))), attribute };
+
+	writer->path_width = SX_MAX(writer->path_width, row.path.size);
+	return sx_vec_push(&writer->rows, row) ? NULL : sx_error_nomem();
+}
+
+static struct sx_error *list_rows(struct writer *writer)
+{
+	for (size_t i = 0; i < writer->options.paths.count; i++)
+		SX_TRY(check_glob(writer, writer->options.paths.items[i]));
+	for (int32_t i = 1; i < sx_attribute_count(writer->history); i++) {
+		bool is_shown;
+
+		SX_TRY(has_value(writer, i, &is_shown));
+		if (is_shown)
+			SX_TRY(offer_row(writer, i));
 	}
-	writer->rows.count = kept;
 	return NULL;
 }
 
@@ -198,21 +211,20 @@ struct sx_error *sx_history_write(const struct sx_history *history,
 	SX_AUTO(writer_fini) struct writer writer = { history, .fd = fd };
 
 	sx_options_copy(&writer.options, sizeof(writer.options), options);
+	writer.begin = writer.options.has_begin ? writer.options.begin : INT64_MIN;
+	writer.end = writer.options.has_end ? writer.options.end : INT64_MAX;
 
-	int64_t begin = writer.options.has_begin ? writer.options.begin : INT64_MIN;
-	int64_t end = writer.options.has_end ? writer.options.end : INT64_MAX;
 	bool is_tsv = writer.options.format == SX_STATE_TSV;
 
-	SX_TRY(sx_history_check_times(history, begin, end));
+	SX_TRY(sx_history_check_times(history, writer.begin, writer.end));
 	SX_TRY(list_rows(&writer));
-	SX_TRY(select_rows(&writer));
 	sx_vec_sort(&writer.rows, is_tsv ? compare_bytes : compare_numbers);
 	if (!is_tsv)
 		put_heading(&writer);
 	sx_vec_each(row, &writer.rows) {
 		writer.row = row;
-		SX_TRY(sx_history_query(history, row->attribute, begin, end, 0, put_interval,
-					&writer));
+		SX_TRY(sx_history_query(history, row->attribute, writer.begin, writer.end, 0,
+					put_interval, &writer));
 	}
 	return writer.cell.failed ? sx_error_nomem() : sx_buf_flush(&writer.out, fd, "the output");
 }

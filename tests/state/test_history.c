@@ -34,10 +34,18 @@ static void assert_same_interval(const struct sx_interval *a, const struct sx_in
 	assert_true(same_value(a->value, b->value));
 }
 
+/* A number of up to @most bits, as likely small as large. */
+static int64_t random_bits(uint64_t *seed, unsigned most)
+{
+	unsigned bits = 1 + random_next(seed) % most;
+
+	return random_next(seed) >> (64 - bits);
+}
+
 /* Each attribute has its own type. Values and durations come in every packed size. */
 static struct sx_state random_value(struct sx_history *history, size_t index, uint64_t *seed)
 {
-	int64_t bits = (int64_t)random_next(seed) >> random_next(seed) % 64;
+	int64_t sign = -(int64_t)(random_next(seed) % 2), bits = random_bits(seed, 63) ^ sign;
 
 	if (random_next(seed) % 4 == 0)
 		return SX_NULL_STATE;
@@ -157,7 +165,7 @@ static void check_range(const struct model *model, size_t index, uint64_t *seed)
 	size_t first = random_next(seed) % list->count;
 	size_t last = first + random_next(seed) % (list->count - first);
 	int64_t begin = time_in(&list->items[first], seed), end = list->items[last].end;
-	int64_t resolution = random_next(seed) % (1ULL << random_next(seed) % 36);
+	int64_t resolution = random_bits(seed, 36);
 	SX_AUTO(sx_vec_fini) intervals found = {};
 
 	assert_ok(sx_history_query(model->history, model->attributes[index], begin, end, resolution,
@@ -214,11 +222,10 @@ static void amendments_reach_every_block(void **state)
 
 		build(&model, round, 5000, round * SX_BLOCK_SIZE * 4);
 
-		struct sx_amendment amendment = {
-			time_in(&list->items[random_next(&seed) % (list->count / 2)], &seed),
-			time_in(&list->items[list->count - 2 - random_next(&seed) % 200], &seed),
-			random_next(&seed), round % 5
-		};
+		struct sx_amendment amendment = { .from = random_next(&seed), .to = round % 5 };
+
+		amendment.begin = time_in(&list->items[round * 7], &seed);
+		amendment.end = time_in(&list->items[list->count - 2 - round * 11], &seed);
 
 		sx_history_amend(model.history, model.attributes[0], amendment);
 		amend_list(list, amendment);

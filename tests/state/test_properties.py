@@ -109,6 +109,18 @@ class Properties(TraceCase):
             for words in [], ["--begin", "+0"], ["--begin", "+31%", "--end", "+77%"]:
                 self.check_sums(self.json("why", trace, "--thread", 10 + seed % 5, "--json", *words))
 
+    def test_events_in_any_order_give_an_answer(self):
+        for seed in SEEDS:
+            machine, chance = Machine(seed, 600), random.Random(seed)
+            texts = [line.text for line in machine.lines] + [
+                f"sched_process_exec: filename=/bin/x pid={tid} old_pid={tid + 1}" for tid in machine.tids] + [
+                f"sched_pi_setprio: comm=x pid={tid} oldprio=120 newprio={tid * 9}" for tid in machine.tids] * 5
+            lines = [(time // 3, chance.randrange(3), chance.choice([0, *machine.tids]),
+                      chance.choice(texts) if chance.random() > 0.01 else None) for time in range(3000)]
+            trace = self.write(*lines)
+            for tid in machine.tids[:3]:
+                self.check_sums(self.json("why", trace, "--thread", tid, "--json", "--begin", "+0"))
+
     def test_why_names_the_true_wakers(self):
         for seed in SEEDS:
             machine, tid = Machine(seed, 1000), 10 + seed % 5

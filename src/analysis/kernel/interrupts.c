@@ -174,8 +174,10 @@ SX_HANDLER(sx_on_irq_exit)
 {
 	unsigned depth = find_irq(cpu, irq_number(event, binding));
 
-	if (depth == cpu->irq_depth && !cpu->is_context_known)
+	if (depth == cpu->irq_depth && !cpu->is_context_known && !cpu->has_left_irq) {
 		sx_cpu_amend_context(tracker, cpu, SX_CPU_IRQ);
+		cpu->has_left_irq = true;
+	}
 	end_irqs(tracker, cpu, event->ts, depth);
 	refresh(tracker, cpu, event->ts);
 }

@@ -30,7 +30,7 @@ void sx_cpu_forget(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64
 	sx_track_null(tracker, cpu->ids.state, time);
 	sx_track_detail(tracker, cpu->ids.idle_state, time, -1);
 	cpu->mode = (struct sx_mode){};
-	cpu->is_heard = cpu->is_context_known = false;
+	cpu->is_heard = cpu->is_context_known = cpu->has_left_irq = false;
 }
 
 void sx_cpu_lose_track(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t time)

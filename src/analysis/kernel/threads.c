@@ -4,14 +4,9 @@
 #include "analysis/kernel/tracker.h"
 #include "state/query.h"
 
-/* The details need no tree: an attribute's name is its number. */
 int32_t sx_tracker_add_detail(struct sx_tracker *tracker)
 {
-	struct sx_history *details = tracker->details;
-
-	return details ? sx_attribute_add(details, SX_ROOT_ATTRIBUTE,
-					  sx_history_number(details, details->attributes.count)) :
-			 SX_NO_ATTRIBUTE;
+	return tracker->details ? sx_attribute_add_loose(tracker->details) : SX_NO_ATTRIBUTE;
 }
 
 static struct sx_kernel_thread add_thread_attributes(struct sx_tracker *tracker, int32_t tid,
@@ -171,8 +166,10 @@ void sx_cpu_adopt(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu,
 {
 	if (cpu->thread && sx_threads_traded(tracker, cpu->thread, thread, time))
 		return;
-	/* A sleep in a call ends just before the call's exit, but other waits may have ended long ago. */
-	if (!cpu->thread || !thread->mode.syscall || sx_history_ongoing(tracker->history, thread->ids.state).integer != SX_THREAD_BLOCKED)
+	/* A sleep in a call ends just before the call's exit, but other waits may have ended long
+	 * ago. */
+	if (!cpu->thread || !thread->mode.syscall ||
+	    sx_history_ongoing(tracker->history, thread->ids.state).integer != SX_THREAD_BLOCKED)
 		sx_thread_doubt_wait(tracker, thread);
 	if (cpu->thread) {
 		tracker->missed_switches++;

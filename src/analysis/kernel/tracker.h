@@ -47,6 +47,7 @@ struct sx_tracked_cpu {
 	int64_t mode_since;
 	bool is_heard; /* it has had an event since the start, or since its last loss */
 	bool is_context_known; /* it cannot be inside a handler whose entry was not seen */
+	bool has_left_irq; /* one whose entry was not seen */
 	int64_t heard_since, last_time, change_time, switch_time, gap_end;
 
 	struct sx_handler *irqs[SX_MAX_NESTED_IRQS], *softirq, *softirqs;
@@ -83,7 +84,7 @@ struct sx_tracker {
 	int64_t gap_end; /* of the latest loss on any CPU */
 	unsigned groups_seen;
 	SX_VEC(struct sx_kernel_gap)
-		gaps; /* the kernel's, and with CPU -1 the ends of recordings */
+	gaps; /* the kernel's, and with CPU -1 the ends of recordings */
 	size_t gaps_entered;
 	int64_t next_gap; /* when the next one begins */
 	bool knows_gaps,
