@@ -28,18 +28,20 @@ SX_INLINE void escape(struct sx_buf *out, struct sx_span text, bool json)
 		size_t length = c >= 0x80 ? utf8_length(text.data + i, text.size - i) : 0;
 
 		/* U+0080 to U+009F are controls too, and some terminals obey them. */
-		if (length && (json || c != 0xc2 || text.data[i + 1] >= 0xa0)) {
+		if (length && (c != 0xc2 || text.data[i + 1] >= 0xa0)) {
 			i += length - 1;
 			continue;
 		}
 		sx_buf_put(out, text.data + done, i - done);
+		if (json && length)
+			c = text.data[++i];
 		done = i + 1;
 		if (c == '\n' || c == '\t' || c == '\r')
 			sx_buf_text(out, c == '\n' ? "\\n" : (c == '\t' ? "\\t" : "\\r"));
 		else if (c == '"' || c == '\\')
 			sx_buf_put(out, (char[]){ '\\', c }, 2);
 		else if (json)
-			sx_buf_printf(out, "\\u%04x", c >= 0x80 ? 0xfffd : c);
+			sx_buf_printf(out, "\\u%04x", c >= 0x80 && !length ? 0xfffd : c);
 		else
 			sx_buf_printf(out, "\\x%02x", c);
 	}

@@ -96,5 +96,7 @@ struct sx_span sx_event_thread_name(const struct sx_event *event)
 	const struct sx_task *task = sx_tasks_at(&cls->source->tasks, event->tid,
 						 sx_wrap_sub(event->ts, cls->source->shift));
 
-	return task ? task->name : (struct sx_span){};
+	if (task && task->name.data)
+		return task->name;
+	return event->tid ? (struct sx_span){} : sx_span_of("swapper");
 }

@@ -18,6 +18,10 @@ struct sx_error *sx_pass_init(struct sx_pass *pass, struct sx_trace *trace,
 			.uses_view = sx_selection_needs_view(pass->selection, source),
 			.takes_all = sx_selection_takes_all(pass->selection, source),
 			.is_past_begin = !options->has_begin,
+			.infers_threads = (query->infers_threads || options->tids.count) &&
+					  sx_running_helps(source),
+			.warns_of_nobody = options->tids.count,
+			.running.tid = -1,
 		};
 		bool is_first = true;
 
@@ -126,11 +130,26 @@ static struct sx_error *fill_dump(struct sx_feed *feed, struct sx_batch *batch)
 static struct sx_error *start(struct sx_feed *feed)
 {
 	struct sx_source *source = feed->source;
-	int64_t from = feed->pass->begin;
+	int64_t from = feed->infers_threads ? INT64_MIN : feed->pass->begin;
 
 	if (from != INT64_MIN && __builtin_sub_overflow(from, source->shift, &from))
 		from = source->shift < 0 ? INT64_MAX : INT64_MIN;
 	return source->reader->seek(source, feed->stream, from, &feed->cursor);
+}
+
+static void warn_of_nobody(struct sx_feed *feed, const struct sx_batch *batch)
+{
+	sx_vec_each(event, &batch->events) {
+		if (event->tid != -1 || event->cls->is_loss || event->cls->is_record)
+			continue;
+		sx_source_note(feed->source, SX_NOTE_REMARK,
+			       "--tid leaves out the events whose thread is unknown%s",
+			       feed->source->tracer == SX_TRACER_LTTNG ?
+				       "; `lttng add-context` records it as tid or vtid" :
+				       "");
+		feed->warns_of_nobody = false;
+		return;
+	}
 }
 
 /*
@@ -189,8 +208,12 @@ struct sx_error *sx_feed_fill(struct sx_feed *feed, struct sx_batch *batch)
 		}
 		if (batch->has_losses)
 			count_losses(feed, batch);
+		if (feed->infers_threads)
+			sx_running_fill(&feed->running, batch);
 		if (!feed->is_past_begin || pass->end != INT64_MAX)
 			cut_to_range(feed, batch);
+		if (feed->warns_of_nobody)
+			warn_of_nobody(feed, batch);
 		if (feed->uses_view)
 			source->view->apply(source, batch->events.items, batch->events.count);
 		if (!feed->takes_all || batch->has_losses)

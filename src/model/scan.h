@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/running.h"
 #include "model/selection.h"
 
 /* What the feeds of one pass share. */
@@ -24,6 +25,9 @@ struct sx_feed {
 	size_t stream;
 	void *cursor;
 	bool uses_view, takes_all, owes_dump, is_past_begin, is_done;
+	bool infers_threads;
+	bool warns_of_nobody; /* it is to say so if a selection by thread meets an unknown one */
+	struct sx_running running;
 	struct sx_stream seen; /* the losses so far */
 };
 

@@ -10,6 +10,7 @@ struct sx_query {
 	bool (*wants)(const struct sx_class *cls, void *context);
 	void *wants_context;
 	const struct sx_source *source; /* if set, only this one */
+	bool infers_threads; /* see model/running.h; a selection by thread always does */
 	bool no_state_dump; /* leave out the one that the LTTng view makes */
 	bool honours_holds; /* see sx_batch.held_until; events may then be slightly out of order */
 };

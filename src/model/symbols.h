@@ -9,6 +9,7 @@ struct sx_symbol {
 	const char *name; /* NULL if only the object is known */
 	const char *object; /* a kernel module or a binary's path; NULL: the kernel itself */
 	uint64_t start, size; /* @size is 0 if unknown */
+	uint64_t file_base; /* where offset 0 of a process's binary would be; 0 if unknown */
 };
 
 /* A range of a process's addresses, as perf records it. */

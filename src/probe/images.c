@@ -223,6 +223,8 @@ static bool find(struct sx_resolver *resolver, const struct sx_event *event, uin
 	if (!is_named)
 		*out = (struct sx_symbol){};
 	out->object = place.mapping->path;
+	if (*out->object == '/' ? out->object[1] != '/' : !strcmp(out->object, "[vdso]"))
+		out->file_base = place.mapping->start - place.mapping->file_offset;
 	return true;
 }
 

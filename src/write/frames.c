@@ -18,25 +18,38 @@ const struct sx_field *sx_frames_field(const struct sx_class *cls)
 	return chain;
 }
 
-void sx_frames_put_address(struct sx_buf *out, const struct sx_event *event, uint64_t address)
+static void put_frame(struct sx_buf *out, const struct sx_event *event, uint64_t address,
+		      bool is_in_chain)
 {
 	struct sx_symbol symbol = {};
 	bool is_known = sx_source_resolve(event->cls->source, event, address, &symbol);
 	const char *object = is_known || (int64_t)address < 0 ? "[kernel.kallsyms]" : "[unknown]";
 
-	sx_buf_repeat(out, ' ', __builtin_clzll(address | 1) / 4);
-	sx_buf_hex(out, address);
+	if (!is_known)
+		symbol = (struct sx_symbol){};
+
+	/* Flame-graph scripts know a module by its brackets, and give addr2line a file offset. */
+	bool is_module = symbol.object && (int64_t)address < 0 && !strchr("/[", *symbol.object);
+	uint64_t shown = address - (is_in_chain ? symbol.file_base : 0);
+
+	sx_buf_repeat(out, ' ', __builtin_clzll(shown | 1) / 4);
+	sx_buf_hex(out, shown);
 	sx_buf_char(out, ' ');
-	if (is_known && symbol.name) {
+	if (symbol.name) {
 		sx_escape_terminal(out, sx_span_of(symbol.name));
 		sx_buf_text(out, "+0x");
 		sx_buf_hex(out, address - symbol.start);
 	} else {
 		sx_buf_text(out, "[unknown]");
 	}
-	sx_buf_text(out, " (");
-	sx_escape_terminal(out, sx_span_of(is_known && symbol.object ? symbol.object : object));
-	sx_buf_char(out, ')');
+	sx_buf_text(out, is_module ? " ([" : " (");
+	sx_escape_terminal(out, sx_span_of(symbol.object ?: object));
+	sx_buf_text(out, is_module ? "])" : ")");
+}
+
+void sx_frames_put_address(struct sx_buf *out, const struct sx_event *event, uint64_t address)
+{
+	put_frame(out, event, address, false);
 }
 
 void sx_frames_put_chain(struct sx_buf *out, const struct sx_event *event,
@@ -48,7 +61,7 @@ void sx_frames_put_chain(struct sx_buf *out, const struct sx_event *event,
 		if ((uint64_t)walk.value.integer >= FIRST_MARKER)
 			continue;
 		sx_buf_char(out, '\t');
-		sx_frames_put_address(out, event, walk.value.integer);
+		put_frame(out, event, walk.value.integer, true);
 		sx_buf_char(out, '\n');
 	}
 }

@@ -38,7 +38,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 		.message = sx_pen_message(pen, cls),
 		.flags = cls->native->roles[SX_ROLE_IRQ_FLAGS],
 		.preempt_count = cls->native->roles[SX_ROLE_PREEMPT_COUNT],
-		.tid = sx_class_find(cls->native, "common_pid") ?: sx_class_find(cls, "prev_tid"),
+		.tid = sx_class_find(cls->native, "common_pid"),
 		.has_format = cls->is_tracepoint && !cls->is_made && cls->source->tracepoints,
 	};
 	if (!plan->message.render)
@@ -125,7 +125,7 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 /* Perfetto and others recognize the format by its first line. */
 static struct sx_error *open_ftrace(struct sx_printer *printer)
 {
-	printer->query.options.losses = true;
+	printer->query.options.losses = printer->query.infers_threads = true;
 	sx_buf_text(&printer->head, "# tracer: nop\n"
 				    "#\n"
 				    "#           TASK-PID     CPU#  |||||  TIMESTAMP  FUNCTION\n"

@@ -90,9 +90,15 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 	}
 }
 
+static struct sx_error *open_perf(struct sx_printer *printer)
+{
+	printer->query.infers_threads = true;
+	return NULL;
+}
+
 static struct sx_error *format_perf(struct sx_pen *pen, const struct sx_chunk *chunk)
 {
 	return sx_pen_lines(pen, chunk, make_plan, put_line);
 }
 
-const struct sx_sink sx_perf_sink = { .format = format_perf };
+const struct sx_sink sx_perf_sink = { open_perf, format_perf };

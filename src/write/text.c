@@ -19,14 +19,13 @@ struct plan {
 static void put_thread(struct sx_buf *out, const struct sx_pen *pen, const struct sx_thread *thread)
 {
 	bool colour = pen->printer->options.colour;
-	const char *unknown = thread->tid ? "-" : "swapper";
 
 	if (thread->cpu < 0)
 		sx_buf_text(out, " [  -] ");
 	else
 		sx_buf_printf(out, " [%03d] ", thread->cpu);
 	sx_buf_text(out, colour ? PLAIN GREEN : "");
-	sx_escape_padded(out, thread->name.data ? thread->name : sx_span_of(unknown), 16);
+	sx_escape_padded(out, thread->name.data ? thread->name : sx_span_of("-"), 16);
 	if (thread->tid < 0)
 		sx_buf_printf(out, " %-7s ", "-");
 	else
@@ -78,6 +77,8 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 	size_t start = out->size = at - out->data;
 
 	sx_buf_message(out, &plan->message, event);
+	while (SX_UNLIKELY(out->size == start) && out->data[start - 1] == ' ')
+		out->size = --start;
 	sx_pen_escape(pen, start, plan->is_stack ? SX_FOR_LINES : SX_FOR_LINE, '\n');
 	if (plan->chain)
 		sx_frames_put_chain(out, event, plan->chain);
