@@ -99,6 +99,8 @@ struct sx_class_ops {
 	bool (*render)(const struct sx_class *cls, const struct sx_event *event,
 		       struct sx_buf *out);
 	void (*fini)(struct sx_class *cls);
+	/* What the tracer's clock read at the event, in its own cycles. */
+	uint64_t (*cycles)(const struct sx_event *event);
 };
 
 /* Fixed once the trace is open. */
@@ -122,6 +124,8 @@ struct sx_class {
 	 * itself if nothing changes, NULL if that depends on the event.
 	 */
 	const struct sx_class *native, *lttng;
+	bool lacks_time; /* its events were recorded without one, and are at 0 */
+	uint8_t declared_scopes; /* a bit for each that CTF's metadata has, even with no field */
 	bool has_loglevel;
 	int32_t loglevel; /* LTTng's, from 0 (emergency) to 14 (debug) */
 	const char *emf_uri; /* CTF's link to a model, or NULL */

@@ -2,7 +2,6 @@
 #include <time.h>
 
 #include "base/escape.h"
-#include "read/ctf/classes.h"
 #include "write/babeltrace_value.h"
 
 enum { STAMP_ROOM = 8 * SX_BLOCK, CYCLE_DIGITS = 20, DELTA_DIGITS = 12, NS = 1000000000 };
@@ -24,8 +23,7 @@ struct head {
 };
 
 struct plan {
-	const struct ctf_event_class *declared; /* NULL: the event is not from CTF */
-	bool has_time, is_ctf2;
+	bool has_time, is_ctf, is_ctf2;
 	struct step *steps;
 	size_t step_count;
 	size_t head_steps, head_bytes;
@@ -120,24 +118,14 @@ static void add_step(struct sx_pen *pen, struct plan *plan, const struct sx_fiel
 		      (kind == FIXED_TEXT ? sx_bt_string_room(field->access.size) : SX_NUMBER_ROOM);
 }
 
-/* Whether a scope gets its braces even with nothing in them. */
-static bool is_declared(const struct ctf_event_class *declared, enum sx_scope scope)
-{
-	if (!declared)
-		return scope == SX_SCOPE_PAYLOAD;
-	if (scope == SX_SCOPE_COMMON)
-		return declared->stream->common_context;
-	if (scope == SX_SCOPE_CONTEXT)
-		return declared->context;
-	return scope == SX_SCOPE_PAYLOAD && declared->payload;
-}
-
 static void plan_scopes(struct sx_pen *pen, struct plan *plan, const struct sx_class *cls)
 {
 	struct sx_buf *text = &pen->scratch;
 	const char *opening = "{ ";
+	/* These get their braces even with nothing in them. */
+	unsigned declared = plan->is_ctf ? cls->native->declared_scopes : 1 << SX_SCOPE_PAYLOAD;
 
-	if (!plan->declared) {
+	if (!plan->is_ctf) {
 		sx_buf_text(text, "{ ");
 		add_step(pen, plan, NULL);
 		sx_buf_text(text, " }");
@@ -152,7 +140,7 @@ static void plan_scopes(struct sx_pen *pen, struct plan *plan, const struct sx_c
 			sx_buf_text(text, plan->step_count > first ? ", " : opening);
 			add_step(pen, plan, &cls->fields[i]);
 		}
-		if (plan->step_count == first && !is_declared(plan->declared, scope))
+		if (plan->step_count == first && !(declared >> scope & 1))
 			continue;
 		sx_buf_text(text, plan->step_count > first ? " " : opening);
 		sx_buf_char(text, '}');
@@ -187,10 +175,10 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 
 	if (!plan || !(plan->steps = sx_arena_new(&pen->arena, struct step, cls->field_count + 1)))
 		return NULL;
-	plan->declared = sx_ctf_event_class(cls);
-	plan->has_time = !plan->declared || plan->declared->stream->clock;
+	plan->has_time = !cls->native->lacks_time;
+	plan->is_ctf = sx_starts_with(cls->source->format, "ctf");
 	plan->is_ctf2 = !strcmp(cls->source->format, "ctf2");
-	put_origin(&pen->scratch, cls->source, plan->declared);
+	put_origin(&pen->scratch, cls->source, plan->is_ctf);
 	sx_escape_terminal(&pen->scratch, sx_span_of(cls->name));
 	sx_buf_text(&pen->scratch, ": ");
 	plan_scopes(pen, plan, cls);
@@ -259,19 +247,20 @@ static const char *unknown_delta(const struct sx_print_options *options)
 	return options->clock_cycles ? "????????????" : "?.?????????";
 }
 
-static uint64_t cycles_of(const struct plan *plan, const struct sx_event *event)
+static uint64_t cycles_of(const struct sx_event *event)
 {
-	if (plan->declared)
-		return sx_ctf_event_cycles(plan->declared, event);
+	const struct sx_class_ops *ops = event->cls->native->ops;
+
+	if (ops && ops->cycles)
+		return ops->cycles(event);
 	return (uint64_t)event->ts - event->cls->source->clock.zero_ns;
 }
 
-SX_INLINE char *put_stamp(char *at, struct sx_pen *pen, const struct plan *plan,
-			  const struct sx_event *event)
+SX_INLINE char *put_stamp(char *at, struct sx_pen *pen, const struct sx_event *event)
 {
 	const struct sx_print_options *options = &pen->printer->options;
 	struct stamps *stamps = pen->state;
-	uint64_t now = options->clock_cycles ? cycles_of(plan, event) : (uint64_t)event->ts;
+	uint64_t now = options->clock_cycles ? cycles_of(event) : (uint64_t)event->ts;
 
 	*at++ = '[';
 	at = options->clock_cycles ? put_padded(at, now, CYCLE_DIGITS) :
@@ -375,7 +364,7 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 	if (SX_UNLIKELY(!at))
 		return;
 	if (plan->has_time)
-		at = put_stamp(at, pen, plan, event);
+		at = put_stamp(at, pen, event);
 	if (plan->heads)
 		at = put_head(at, pen, plan, event);
 	at = put_steps(at, pen, plan, plan->heads ? plan->head_steps : 0, plan->step_count, event);

@@ -2,8 +2,6 @@
 
 enum { MAX_KEYS = 64 };
 
-static const struct sx_class_ops class_ops;
-
 /* Placing a class's fields. Offsets count from the end of the last step. */
 struct layout {
 	struct ctf_decoder *decoder;
@@ -152,7 +150,8 @@ static struct sx_error *bind_fields(struct sx_arena *arena, struct ctf_decoder *
 	return NULL;
 }
 
-size_t sx_ctf_field_count(const struct ctf_type *root)
+/* The members of a structure, or of NULL, that become fields. */
+static size_t field_count(const struct ctf_type *root)
 {
 	size_t count = 0;
 
@@ -210,6 +209,18 @@ static void find_roles(struct ctf_decoder *decoder)
 	cls->roles[SX_ROLE_IP] = find_context(cls, "ip", SX_INT);
 }
 
+static uint64_t cycles_of(const struct sx_event *event)
+{
+	const struct ctf_decoder *decoder = event->cls->native->detail;
+	const struct ctf_stream_class *stream = decoder->event->stream;
+
+	if (sx_ctf_notes_cycles(stream))
+		return sx_load64(event->aux, false);
+	return (uint64_t)event->ts - event->cls->source->shift - stream->clock->zero_ns;
+}
+
+static const struct sx_class_ops class_ops = { .cycles = cycles_of };
+
 struct sx_error *sx_ctf_add_class(struct sx_source *source, const struct ctf_event_class *event,
 				  struct ctf_decoder *out)
 {
@@ -222,26 +233,23 @@ struct sx_error *sx_ctf_add_class(struct sx_source *source, const struct ctf_eve
 		.roots = { event->stream->common_context, event->context, event->payload },
 	};
 	for (size_t i = 0; i < SX_COUNT(out->roots); i++)
-		out->cell_count += sx_ctf_field_count(out->roots[i]);
+		out->cell_count += field_count(out->roots[i]);
 	SX_TRY(sx_source_add_class(source, event->name ?: "<unknown>",
-				   sx_ctf_field_count(packet) + out->cell_count, &cls));
+				   field_count(packet) + out->cell_count, &cls));
 	out->cls = cls;
 	cls->has_loglevel = event->has_loglevel;
 	cls->loglevel = event->loglevel;
 	cls->emf_uri = event->emf_uri;
-	cls->ops = &class_ops;
+	cls->lacks_time = !event->stream->clock;
+	cls->ops = cls->lacks_time ? NULL : &class_ops;
 	cls->detail = out;
 
 	struct sx_field *field = name_fields(cls->fields, packet, SX_SCOPE_PACKET);
 
-	for (size_t i = 0; i < SX_COUNT(out->roots); i++)
+	for (size_t i = 0; i < SX_COUNT(out->roots); i++) {
 		field = name_fields(field, out->roots[i], SX_SCOPE_COMMON + i);
+		cls->declared_scopes |= !!out->roots[i] << (SX_SCOPE_COMMON + i);
+	}
 	find_roles(out);
 	return bind_fields(&source->arena, out);
-}
-
-const struct ctf_event_class *sx_ctf_event_class(const struct sx_class *cls)
-{
-	cls = cls->native;
-	return cls->ops == &class_ops ? ((const struct ctf_decoder *)cls->detail)->event : NULL;
 }

@@ -43,22 +43,7 @@ struct ctf_decoder {
 struct sx_error *sx_ctf_add_class(struct sx_source *source, const struct ctf_event_class *event,
 				  struct ctf_decoder *out);
 
-/* The members of a structure, or of NULL, that become fields. */
-size_t sx_ctf_field_count(const struct ctf_type *root);
-
-/* What the metadata says of a class, or of the one it is a view of. NULL: it is not from CTF. */
-const struct ctf_event_class *sx_ctf_event_class(const struct sx_class *cls);
-
 static inline bool sx_ctf_notes_cycles(const struct ctf_stream_class *stream)
 {
 	return stream->clock && stream->clock->frequency != 1000000000;
-}
-
-/* What the clock read at @event, whose class is @declared and has a clock. */
-static inline uint64_t sx_ctf_event_cycles(const struct ctf_event_class *declared,
-					   const struct sx_event *event)
-{
-	if (sx_ctf_notes_cycles(declared->stream))
-		return sx_load64(event->aux, false);
-	return (uint64_t)event->ts - event->cls->source->shift - declared->stream->clock->zero_ns;
 }
