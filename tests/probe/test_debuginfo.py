@@ -166,7 +166,7 @@ class Finding(probing.Case):
 
 class Names(probing.Case):
     def test_frames_are_named_as_perf_names_them(self):
-        frame = re.compile(r"^\t *(\w+) (\S+) \((/usr/local/bin/corners)\)$", re.M)
+        frame = re.compile(r"^\t *\w+ (\S+) \((/usr/local/bin/corners)\)$", re.M)
         ours = self.sextant("print", HERE / "corners.data.zst", "--debuginfo", HERE / "corners")
         wanted = frame.findall((HERE / "corners.frames").read_text())
         self.assertGreaterEqual(len(wanted), 18)
