@@ -77,6 +77,7 @@ static struct sx_error *bound_choices(struct sx_sql_bounds *bounds, enum sx_sql_
 struct sx_error *sx_sql_bound(const struct sx_sql_table *table, const struct sx_sql_plan *plan,
 			      sqlite3_value **values, bool only_fixed, struct sx_sql_bounds *out)
 {
+	out->used = plan->used;
 	out->begin = out->least_end = INT64_MIN;
 	out->end = INT64_MAX;
 	out->cpus.count = out->tids.count = out->names.count = 0;

@@ -37,8 +37,7 @@ static struct sx_error *load_window(struct sx_sql_cursor *c)
 		c->bounds.begin =
 			c->bounds.end - SX_MIN(c->stretch, (uint64_t)c->bounds.end - c->earliest);
 		sx_sql_rows_close(SX_MOVE(c->window));
-		SX_TRY(sx_sql_rows_open(c->table, &c->bounds, c->plan->used,
-					&(struct sx_sql_keys){}, &c->window));
+		SX_TRY(sx_sql_rows_open(c->table, &c->bounds, &(struct sx_sql_keys){}, &c->window));
 		enter(c, c->window, sx_sql_rows_group(c->window, 0));
 		if (c->run.end < WINDOW_ROWS)
 			c->stretch = c->stretch << 1 | 1;
@@ -73,7 +72,7 @@ static struct sx_error *find_index(struct sx_sql_cursor *c, sqlite3_value **valu
 	}
 	SX_NEED(sx_vec_reserve(&plan->indexes, 1));
 	SX_TRY(sx_sql_bound(c->table, plan, values, true, &fixed));
-	SX_TRY(sx_sql_rows_open(c->table, &fixed, plan->used, keys, &rows));
+	SX_TRY(sx_sql_rows_open(c->table, &fixed, keys, &rows));
 	if (plan->groups.count)
 		sx_sql_rows_sort(rows);
 	plan->indexes.items[plan->indexes.count++] = (struct sx_sql_index){ terms, rows };

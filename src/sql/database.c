@@ -228,6 +228,7 @@ void sx_sql_close(struct sx_sql *sql)
 	sx_pool_fini(&sql->names);
 	sx_arena_fini(&sql->arena);
 	sx_kernel_close(sql->kernel);
+	sx_sql_turns_fini(&sql->turns);
 	sx_selection_close(sql->selection);
 	free(sql);
 }

@@ -6,6 +6,7 @@
 #include "analysis/kernel/kernel.h"
 #include "analysis/xml/result.h"
 #include "model/selection.h"
+#include "sql/current.h"
 #include "sql/table.h"
 
 struct sx_sql {
@@ -21,6 +22,7 @@ struct sx_sql {
 	SX_VEC(struct sx_sql_table *) named; /* by the id of a name */
 	SX_VEC(const struct sx_xml_result *) xml;
 	struct sx_kernel *kernel; /* once a query needed it */
+	struct sx_sql_turns turns; /* the same */
 	struct sx_arena arena;
 
 	/* Of the running statement. */

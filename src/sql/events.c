@@ -70,6 +70,23 @@ static struct sx_error *pin_dump(struct request *r, const struct sx_sql_table *t
 	return NULL;
 }
 
+static struct sx_error *find_threads(struct request *r, const struct sx_sql_table *table,
+				     uint64_t used)
+{
+	bool is_asked = false, is_lacking = false;
+
+	for (size_t i = 0; i < table->columns.count; i++)
+		is_asked |= sx_sql_is_used(used, i) &&
+			    (table->columns.items[i].content == SX_SQL_EVENT_TID ||
+			     table->columns.items[i].content == SX_SQL_EVENT_COMM);
+	sx_vec_each(cls, &table->classes)
+		is_lacking |= is_asked && sx_sql_lacks_thread(*cls);
+	if (!is_lacking)
+		return NULL;
+	r->query.options.tids.count = 0;
+	return sx_sql_turns_load(&r->sql->turns, r->sql->trace);
+}
+
 static struct sx_error *request_init(struct request *r, struct sx_sql_table *table,
 				     const struct sx_sql_bounds *bounds)
 {
@@ -84,6 +101,7 @@ static struct sx_error *request_init(struct request *r, struct sx_sql_table *tab
 	options->begin = SX_MAX(options->begin, bounds->begin);
 	options->end = SX_MIN(options->end, bounds->end);
 	SX_TRY(pin_dump(r, table));
+	SX_TRY(find_threads(r, table, bounds->used));
 	options->has_begin = options->begin != INT64_MIN;
 	options->has_end = options->end != INT64_MAX;
 	return NULL;
@@ -175,9 +193,18 @@ static void put_fields(struct sx_buf *out, const struct sx_event *event)
 	sx_buf_char(out, '}');
 }
 
+static struct sx_span name_of(const struct sx_sql_turns *turns, const struct sx_event *event)
+{
+	struct sx_span name = sx_event_thread_name(event);
+	int32_t id = !name.data && event->tid == -1 ? sx_sql_turn_of(turns, event).name : -1;
+
+	return id < 0 ? name : turns->names.strings.items[id];
+}
+
 struct sx_sql_cell sx_sql_events_read(const struct sx_sql_table *table, const void *row,
 				      size_t column, struct sx_buf *scratch)
 {
+	const struct sx_sql_turns *turns = &table->sql->turns;
 	const struct sx_event *event = row;
 
 	switch (table->columns.items[column].content) {
@@ -186,11 +213,11 @@ struct sx_sql_cell sx_sql_events_read(const struct sx_sql_table *table, const vo
 	case SX_SQL_EVENT_CPU:
 		return sx_sql_id(event->cpu);
 	case SX_SQL_EVENT_TID:
-		return sx_sql_id(event->tid);
+		return sx_sql_id(event->tid == -1 ? sx_sql_turn_of(turns, event).tid : event->tid);
 	case SX_SQL_EVENT_PID:
 		return sx_sql_id(event->pid);
 	case SX_SQL_EVENT_COMM:
-		return sx_sql_span(sx_event_thread_name(event));
+		return sx_sql_span(name_of(turns, event));
 	case SX_SQL_EVENT_NAME:
 		return sx_sql_text(event->cls->name);
 	case SX_SQL_EVENT_TEXT:

@@ -15,7 +15,7 @@ struct sx_sql_term {
 };
 
 struct sx_sql_plan {
-	uint64_t used; /* a bit for each column; the last stands for all further ones too */
+	uint64_t used; /* a bit for each column */
 	struct sx_sql_term terms[SX_SQL_MAX_TERMS];
 	size_t term_count;
 	struct sx_sql_keys groups; /* if any, equal rows must come together */

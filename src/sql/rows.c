@@ -300,14 +300,13 @@ static struct sx_error *lay_out(struct sx_sql_rows *rows, const struct sx_sql_ta
 }
 
 struct sx_error *sx_sql_rows_open(struct sx_sql_table *table, const struct sx_sql_bounds *bounds,
-				  uint64_t used, const struct sx_sql_keys *keys,
-				  struct sx_sql_rows **out)
+				  const struct sx_sql_keys *keys, struct sx_sql_rows **out)
 {
 	SX_AUTO(gather_fini) struct sx_sql_gather gather = { table, bounds };
 	struct sx_sql_rows *rows = gather.rows = SX_NEED(zero_aligned(1, sizeof(*rows)));
 
 	rows->keys = *keys;
-	SX_TRY(lay_out(rows, table, used));
+	SX_TRY(lay_out(rows, table, bounds->used));
 	if (!bounds->is_empty)
 		SX_TRY(table->source->gather ? table->source->gather(table, bounds, &gather) :
 					       gather_in_turn(table, &gather));

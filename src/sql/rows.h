@@ -21,14 +21,8 @@ struct sx_sql_run {
 	size_t group, first, end;
 };
 
-static inline bool sx_sql_is_used(uint64_t used, size_t column)
-{
-	return used >> SX_MIN(column, 63) & 1;
-}
-
 struct sx_error *sx_sql_rows_open(struct sx_sql_table *table, const struct sx_sql_bounds *bounds,
-				  uint64_t used, const struct sx_sql_keys *keys,
-				  struct sx_sql_rows **out);
+				  const struct sx_sql_keys *keys, struct sx_sql_rows **out);
 void sx_sql_rows_close(struct sx_sql_rows *rows);
 /* Put the groups in the order of their keys. After this they cannot be found by key. */
 void sx_sql_rows_sort(struct sx_sql_rows *rows);

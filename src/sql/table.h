@@ -46,6 +46,7 @@ struct sx_sql_cell {
 
 /* Rows outside these may be left out; SQLite tests every row again. An empty list allows all. */
 struct sx_sql_bounds {
+	uint64_t used; /* the columns that will be read; see sx_sql_is_used() */
 	int64_t begin, end; /* of the time, inclusive */
 	int64_t least_end;
 	SX_VEC(int32_t) cpus, tids;
@@ -97,6 +98,12 @@ extern const struct sx_sql_source sx_sql_events, sx_sql_class_events, sx_sql_sta
 struct sx_error *sx_sql_describe(struct sx_sql_table *table);
 /* As a column is declared: "INTEGER". */
 const char *sx_sql_type_name(enum sx_sql_type type);
+
+/* The last bit stands for all further columns too. */
+static inline bool sx_sql_is_used(uint64_t used, size_t column)
+{
+	return used >> SX_MIN(column, 63) & 1;
+}
 
 bool sx_sql_bounds_take_name(const struct sx_sql_bounds *bounds, const char *name);
 void sx_sql_bounds_fini(struct sx_sql_bounds *bounds);

@@ -263,14 +263,20 @@ class Scale(SqlCase):
 
 
 class Recordings(SqlCase):
+    def answer(self, name, columns, table):
+        self.trace = support.case("triple/triple-a") / name
+        return self.rows("WITH marks AS (SELECT min(ts) AS first, max(ts) AS last FROM sched_process_exec WHERE filename GLOB '*mark-*') "
+                         f"SELECT {columns}, count(*) FROM marks, {table} WHERE ts BETWEEN first AND last GROUP BY {columns}")
+
     def test_three_tracers_give_one_answer(self):
-        folder, answers = support.case("triple/triple-a"), []
-        for self.trace in folder / "perf.data", folder / "trace.dat", folder / "lttng":
-            answers.append(self.rows(
-                "WITH marks AS (SELECT min(ts) AS first, max(ts) AS last FROM sched_process_exec WHERE filename GLOB '*mark-*') "
-                "SELECT next_tid, count(*) FROM marks, sched_switch WHERE ts BETWEEN first AND last GROUP BY 1"))
-        self.assertGreater(len(answers[0]), 20)
-        self.assertEqual(answers[1:], answers[:1] * 2)
+        perf = self.answer("perf.data", "next_tid", "sched_switch")
+        self.assertGreater(len(perf), 20)
+        for name in "trace.dat", "lttng":
+            self.assertEqual(self.answer(name, "next_tid", "sched_switch"), perf)
+
+    def test_lttng_without_contexts_gets_its_threads_from_the_switches(self):
+        for table in "syscall_entry_openat", "(SELECT * FROM syscall_entry_openat WHERE tid = 203)":
+            self.assertEqual(self.answer("lttng", "tid, comm", table), self.answer("perf.data", "tid, comm", table))
 
 
 if __name__ == "__main__":
