@@ -128,13 +128,13 @@ const struct cli_command cli_state = {
 	.description =
 		"A state history is a tree of attributes, each with one value at any time. The\n"
 		"kernel's has Trace Compass's attributes and codes, from any tracer. States always\n"
-		"come from the whole trace: --at, --begin and --end only choose what is printed.\n",
+		"come from the whole trace: --at, --begin and --end only choose what is printed.",
 	.examples = "# What every CPU was running half way through\n"
 		    "sextant state perf.data --at +50% --path 'CPUs/*/Current_thread'\n"
 		    "# One thread's states and system calls\n"
 		    "sextant state trace.dat --path Threads/205 --path Threads/205/System_call\n"
 		    "# Frequency and idle states, from a shipped analysis\n"
-		    "sextant state lttng-session --xml cpu-power --format tsv\n",
+		    "sextant state lttng-session --xml cpu-power --format tsv",
 	.groups = CLI_INPUT | CLI_TYPES | CLI_TIME,
 	.names = SX_NAMES_LTTNG,
 	.options = own_options,

@@ -74,6 +74,13 @@ t7 (7), its longest wait: 1.00 us from 100.000000100 to 100.000001100
         self.assertEqual([(segment["tid"], segment["state"]) for segment in answer["path"]],
                          [(8, "running"), (9, "waking"), (9, "running")])
 
+    def test_two_threads_with_one_id_are_kept_apart(self):
+        lines = [(0, 0, 7, fork(7, 8)), (10, 0, 7, switch(7, "R", 8)),
+                 (20, 0, 8, switch(8, "X", 7).replace("t8", "old")), (30, 0, 7, fork(7, 8)),
+                 (40, 0, 7, switch(7, "R", 8)), (45, 0, 8, switch(8, "S", 7).replace("t8", "new"))]
+        self.assertEqual(summary(self.why(lines, "-t", 7, "--begin", "+0")["parts"][1]["parts"]),
+                         [("preempted by old (8)", 10), ("preempted by new (8)", 5)])
+
     def test_spinning_on_a_boosted_owner(self):
         answer = self.why([
             (0, 0, 0, switch(0, "R", 7)), (0, 1, 0, switch(0, "R", 8)), (10, 0, 7, setprio(8, 120, 19)),
@@ -89,7 +96,7 @@ t7 (7), its longest wait: 1.00 us from 100.000000100 to 100.000001100
                          [("unknown", 40), ("blocked", 10), ("running", 5), ("exited", 2)])
         self.assertIn("lost events", answer["notes"][0])
         self.assertIn("No sched_waking or sched_wakeup", answer["notes"][1])
-        self.assertIn("trace-cmd record", answer["notes"][1])
+        self.assertIn("trace-cmd record", answer["notes"][2])
 
     def test_a_sleep_that_never_ends(self):
         answer = self.why([(0, 0, 7, switch(7, "D", 8)), (50, 0, 8, enter("read"))], "-t", 7)

@@ -65,9 +65,18 @@ static struct sx_state value_at(struct walk *walk, const struct sx_history *hist
 	return interval.value;
 }
 
+/* A thread goes by its last name, so that its parts stay together. PPID changes when an id is
+ * reused. */
 static const char *name_at(struct walk *walk, const struct sx_kernel_thread *thread, int64_t time)
 {
-	return value_at(walk, walk->kernel->history, thread->exec_name, time).text ?: thread->name;
+	const struct sx_history *history = walk->kernel->history;
+	struct sx_interval life = {};
+
+	if (!walk->error)
+		walk->error = sx_history_at(history, thread->ppid, time, &life);
+	return value_at(walk, history, thread->exec_name, life.end).text     ?:
+		       value_at(walk, history, thread->exec_name, time).text ?:
+									       thread->name;
 }
 
 /* With no CPU of that number, one whose attributes are always null. */

@@ -124,6 +124,8 @@ static void note_lacks(const struct sx_kernel *kernel, struct sx_buf *out)
 	if (!kernel->has_irqs)
 		sx_buf_text(out, "No interrupts were recorded, so they count as running. ");
 
+	out->size -= !out->failed;
+	sx_buf_char(out, '\0');
 	sx_buf_text(out, "For a full answer, record with: ");
 	sx_need_command(SX_NEED_WHY, kernel->source->trace, out);
 	sx_buf_char(out, '\0');
