@@ -94,8 +94,8 @@ static struct sx_error *see_exec_exit(struct walker *walker, const struct view *
 	return NULL;
 }
 
-static struct sx_error *see(const struct survey *survey, struct walker *walker, uint64_t *counts,
-			    const struct watch *watch, const struct sx_event *event)
+SX_INLINE struct sx_error *see(const struct survey *survey, struct walker *walker, uint64_t *counts,
+			       const struct watch *watch, const struct sx_event *event)
 {
 	if (watch->kind == CALL) {
 		uint64_t number = sx_field_int(event, watch->raw->id);
@@ -125,6 +125,22 @@ static struct sx_error *see(const struct survey *survey, struct walker *walker, 
 	return NULL;
 }
 
+static struct sx_error *see_batch(const struct survey *survey, struct walker *walker,
+				  uint64_t *counts, const struct sx_batch *batch)
+{
+	const struct watch *watches = survey->watches;
+
+	for (const struct sx_event *event = batch->events.items, *end = event + batch->events.count;
+	     event < end; event++) {
+		uint32_t index = event->cls->index;
+
+		counts[index]++;
+		if (watches[index].kind)
+			SX_TRY(see(survey, walker, counts, &watches[index], event));
+	}
+	return NULL;
+}
+
 static struct sx_error *walk(struct survey *survey, struct walker *walker, void *cursor)
 {
 	const struct sx_source *source = survey->view->source;
@@ -135,13 +151,7 @@ static struct sx_error *walk(struct survey *survey, struct walker *walker, void 
 		if (sx_trace_is_stopped(source->trace))
 			return sx_error_new(SX_ERR_STOPPED, "interrupted");
 		SX_TRY(sx_batch_fill(&batch, source, cursor));
-		sx_vec_each(event, &batch.events) {
-			const struct watch *watch = &survey->watches[event->cls->index];
-
-			counts[event->cls->index]++;
-			if (watch->kind)
-				SX_TRY(see(survey, walker, counts, watch, event));
-		}
+		SX_TRY(see_batch(survey, walker, counts, &batch));
 	} while (batch.events.count);
 
 	SX_LOCK(&survey->lock);
@@ -237,7 +247,11 @@ struct sx_error *view_survey(struct view *view, unsigned wanted)
 	if (set_watches(&survey)) {
 		survey.counts = SX_NEED(calloc(survey.count_size, sizeof(*survey.counts)));
 		survey.walkers = SX_NEED(calloc(streams + 1, sizeof(*survey.walkers)));
-		SX_TRY(sx_workers_run(source->trace->jobs, streams, walk_stream, &survey));
+		if (survey.wanted != VIEW_DEVICES || !source->device_events)
+			SX_TRY(sx_workers_run(source->trace->jobs, streams, walk_stream, &survey));
+		else if (source->device_events->events.count)
+			SX_TRY(see_batch(&survey, survey.walkers, survey.counts,
+					 source->device_events));
 		SX_TRY(conclude(&survey));
 	}
 	view->known |= wanted;

@@ -120,6 +120,9 @@ struct sx_source {
 	SX_VEC(struct sx_mapping) mappings;
 	struct sx_tasks tasks;
 	bool has_task_records; /* @tasks is whole; else the view learns the rest from the events */
+	/* If set, an event for each interrupt and disk, which spares the view a walk to find them.
+	 */
+	const struct sx_batch *device_events;
 	bool is_counted; /* sx_class.count and the streams' losses are whole */
 	bool has_joined; /* open gave its input to an earlier source, so this one is dropped */
 	bool is_live; /* it can be read once, and a fill may add classes */

@@ -236,6 +236,22 @@ const struct sx_member_layout *sx_format_member(const struct sx_format *format, 
 	return NULL;
 }
 
+uint32_t sx_format_device_offset(struct sx_format *format)
+{
+	bool is_block = format->name.size > 6 && !memcmp(format->name.data, "block_", 6);
+
+	if (!is_block && !sx_format_is(format, "irq", "irq_handler_entry"))
+		return 0;
+	/* A fault shows when its class is made. */
+	if (!format->members)
+		sx_error_free(read_fields(format));
+
+	const struct sx_member_layout *member =
+		sx_format_member(format, sx_span_of(is_block ? "dev" : "irq"));
+
+	return member && member->size == 4 ? member->offset : 0;
+}
+
 static void assign_role(struct sx_class *cls, const struct sx_field *field)
 {
 	if (field->type.kind != SX_INT)

@@ -51,6 +51,8 @@ struct sx_format *sx_tracepoints_get(const struct sx_tracepoints *set, size_t in
 /* The format with that id, or NULL. */
 struct sx_format *sx_tracepoints_find(const struct sx_tracepoints *set, uint64_t id);
 uint32_t sx_format_id(const struct sx_format *format);
+/* Where the 32-bit number of the interrupt or disk that its events are about is, or 0. */
+uint32_t sx_format_device_offset(struct sx_format *format);
 
 /*
  * Add a class "system:name" for @format, whose accessors read the record at sx_event.data. Its

@@ -3,6 +3,7 @@
 #include "read/perf/sample.h"
 
 enum { CONVINCING_RUN = 6, MAX_PIECES = 2048, MAX_PIECE_SIZE = 1 << 20, PREFETCH = 2048 };
+enum { MAX_DEVICES = 1 << 12 };
 
 /* Whether some good records follow each other from @at, or reach the very end. */
 static bool starts_run(const struct perf *perf, const struct perf_segment *segment, size_t at)
@@ -72,16 +73,27 @@ SX_INLINE bool add_to_run(struct perf_chunk *chunk, struct run *run, size_t at, 
 	return true;
 }
 
-/* Count a sample, unless it is damaged. */
-SX_INLINE const struct perf_event *tally(const struct perf *perf, struct perf_chunk *chunk,
-					 const uint8_t *record, size_t at, uint32_t size, bool swap)
+/* Devices are only named for the user's ease, so running out of room for them is no error. */
+static void note_device(struct perf_chunk *chunk, uint64_t key, size_t at)
 {
-	const struct perf_event *event = perf_sample_event(perf, record, size, swap);
+	uint64_t *position =
+		chunk->devices.count < MAX_DEVICES ? sx_map_insert(&chunk->devices, key) : NULL;
+
+	if (position && !*position)
+		*position = PERF_POSITION(chunk->segment, at) + 1;
+}
+
+/* Count a sample, unless it is damaged. */
+SX_INLINE const struct perf_event *tally(const struct perf *perf, struct perf_lookup lookup,
+					 struct perf_chunk *chunk, const uint8_t *record, size_t at,
+					 uint32_t size, bool swap)
+{
+	const struct perf_event *event = perf_look_up(perf, lookup, record, size, swap);
 
 	if (SX_UNLIKELY(!event))
 		return NULL;
 
-	struct perf_tally *t = &chunk->tallies[event - perf->events.items];
+	struct perf_tally *t = &chunk->tallies[event->index];
 
 	if (event->is_tracepoint) {
 		struct sx_span raw = perf_sample_raw(event, record, size, swap);
@@ -89,6 +101,11 @@ SX_INLINE const struct perf_event *tally(const struct perf *perf, struct perf_ch
 		if (SX_UNLIKELY(!raw.data))
 			return NULL;
 		t->shortfall = SX_MAX(t->shortfall, ~(uint32_t)raw.size);
+		if (SX_UNLIKELY(event->device_at) && event->device_at + 4 <= raw.size)
+			note_device(chunk,
+				    (uint64_t)event->index << 32 |
+					    sx_load32(raw.data + event->device_at, swap),
+				    at);
 	}
 	t->has_periods |= event->period_at && sx_load64(record + event->period_at, swap) != 1;
 	t->example = PERF_POSITION(chunk->segment, at);
@@ -191,6 +208,7 @@ SX_INLINE struct sx_error *walk(const struct perf *perf, struct perf_chunk *chun
 	const struct perf_segment *segment = &perf->segments.items[chunk->segment];
 	const uint8_t *data = segment->file.data;
 	const size_t end = segment->end, limit = chunk->limit;
+	const struct perf_lookup lookup = perf->lookup;
 	struct run run = {};
 	size_t at = chunk->begin;
 
@@ -203,8 +221,9 @@ SX_INLINE struct sx_error *walk(const struct perf *perf, struct perf_chunk *chun
 			      perf_type(record, swap) == PERF_SAMPLE)) {
 			uint32_t size = perf_size(record, swap);
 			const struct perf_event *event =
-				size <= end - at ? tally(perf, chunk, record, at, size, swap) :
-						   NULL;
+				size <= end - at ?
+					tally(perf, lookup, chunk, record, at, size, swap) :
+					NULL;
 
 			if (SX_LIKELY(event)) {
 				SX_NEED(add_to_run(chunk, &run, at, size,
@@ -238,6 +257,7 @@ void perf_chunk_fini(struct perf_chunk *chunk)
 {
 	sx_vec_fini(&chunk->pieces);
 	free(chunk->tallies);
+	sx_map_fini(&chunk->devices);
 	sx_buf_fini(&chunk->task_records);
 	sx_vec_fini(&chunk->losses);
 	sx_vec_fini(&chunk->deferred);

@@ -15,6 +15,7 @@ struct perf_chunk {
 	SX_VEC(struct perf_loss) losses;
 	SX_VEC(struct perf_cookie) deferred;
 	SX_VEC(struct sx_span) packed; /* the payloads of compressed records */
+	struct sx_map devices; /* as in struct perf */
 	uint64_t switch_count;
 	uint64_t summed_losses; /* what perf found at its end that the kernel had lost in all */
 	bool has_aux_data;

@@ -207,10 +207,7 @@ static void report_faults(struct perf *perf, const struct perf_event *event, boo
 static struct sx_error *add_class(struct perf *perf, struct perf_event *event)
 {
 	SX_AUTO(builder_fini) struct builder b = { perf, event };
-	struct sx_format *format =
-		event->is_tracepoint ?
-			sx_tracepoints_find(perf->source->tracepoints, event->config) :
-			NULL;
+	struct sx_format *format = perf_format_of(perf, event);
 
 	SX_TRY(add_sample_fields(&b, format));
 	if (format)

@@ -35,10 +35,11 @@ static struct key horizon(const struct cursor *c)
 }
 
 /* Returns how many events it wrote to @out: 1, or 0 if the sample is of no use. */
-SX_INLINE size_t decode_sample(const struct perf *perf, const uint8_t *record, uint32_t size,
-			       bool swap, struct sx_event *out)
+SX_INLINE size_t decode_sample(const struct perf *perf, struct perf_lookup lookup,
+			       const uint8_t *record, uint32_t size, bool swap,
+			       struct sx_event *out)
 {
-	const struct perf_event *event = perf_sample_event(perf, record, size, swap);
+	const struct perf_event *event = perf_look_up(perf, lookup, record, size, swap);
 
 	if (SX_UNLIKELY(!event || !event->cls))
 		return 0;
@@ -73,8 +74,8 @@ static struct sx_error *decode(struct cursor *c, const uint8_t *record, struct s
 
 		if (event && perf->defers_chains)
 			record = SX_NEED(perf_join_deferred(perf, event, record, &batch->arena));
-		batch->events.count +=
-			decode_sample(perf, record, perf_size(record, perf->swap), perf->swap, out);
+		batch->events.count += decode_sample(
+			perf, perf->lookup, record, perf_size(record, perf->swap), perf->swap, out);
 	} else if (!perf_is_side_event(perf, record, &stamp, &lost)) {
 		return NULL;
 	} else if (lost) {
@@ -106,6 +107,7 @@ SX_INLINE struct sx_error *decode_piece(struct cursor *c, const struct perf_piec
 	const struct perf *perf = c->perf;
 	const uint8_t *at = perf_record_at(perf, piece->position), *end = at + piece->size;
 	struct sx_event *events = batch->events.items;
+	const struct perf_lookup lookup = perf->lookup;
 	const bool is_plain = !perf->defers_chains;
 	size_t count = 0;
 
@@ -114,7 +116,7 @@ SX_INLINE struct sx_error *decode_piece(struct cursor *c, const struct perf_piec
 		__builtin_prefetch(at + PREFETCH);
 		__builtin_prefetch(at + PREFETCH + 64);
 		if (SX_LIKELY(perf_type(at, swap) == PERF_SAMPLE && is_plain)) {
-			count += decode_sample(perf, at, size, swap, events + count);
+			count += decode_sample(perf, lookup, at, size, swap, events + count);
 		} else {
 			batch->events.count = count;
 			SX_TRY(decode(c, at, batch));
@@ -125,10 +127,14 @@ SX_INLINE struct sx_error *decode_piece(struct cursor *c, const struct perf_piec
 	return NULL;
 }
 
-static void release(const struct cursor *c)
+/* A fault can map a whole large page, and no other cursor may come by to give the rest back. */
+static void release(const struct cursor *c, uint64_t next)
 {
-	sx_file_drop(&perf_segment_at(c->perf, c->read_from)->file, PERF_OFFSET(c->read_from),
-		     PERF_OFFSET(c->read_to));
+	uint64_t from = c->read_from - c->read_from % SX_RELEASE_STEP;
+	uint64_t to = (c->read_to | (SX_RELEASE_STEP - 1)) + 1;
+
+	sx_file_drop(&perf_segment_at(c->perf, from)->file, PERF_OFFSET(from),
+		     PERF_OFFSET(next >= c->read_to ? SX_MIN(next, to) : to));
 }
 
 /* Give back the memory of earlier pieces, once the cursor has moved well away from them. */
@@ -139,7 +145,7 @@ static const struct perf_piece *take_piece(struct cursor *c)
 	uint64_t to = SX_MAX(c->read_to, piece->position + piece->size);
 
 	if (to - from > SX_RELEASE_STEP) {
-		release(c);
+		release(c, piece->position);
 		from = piece->position;
 		to = from + piece->size;
 	}
@@ -263,6 +269,18 @@ struct sx_error *perf_fill(void *cursor, struct sx_batch *batch)
 	return sx_batch_add_loss(batch, c->perf->source, c->last_ts, -1, loss);
 }
 
+struct sx_error *perf_decode_devices(struct perf *perf)
+{
+	struct sx_batch *batch = &perf->device_events;
+
+	SX_NEED(sx_vec_reserve(&batch->events, perf->devices.count));
+	sx_map_each(slot, &perf->devices)
+		SX_TRY(decode(&(struct cursor){ perf }, perf_record_at(perf, slot->value - 1),
+			      batch));
+	perf->source->device_events = batch;
+	return NULL;
+}
+
 /* The first of @count pieces whose start, or whose reach, is not before @ts. */
 static size_t search(const struct perf_piece *pieces, size_t count, bool by_reach, int64_t ts)
 {
@@ -306,7 +324,7 @@ void perf_stop(void *cursor)
 {
 	struct cursor *c = cursor;
 
-	release(c);
+	release(c, 0);
 	sx_vec_fini(&c->waiting);
 	sx_vec_fini(&c->spare);
 	free(c);

@@ -55,6 +55,7 @@ static void lay_out(struct perf_event *event)
 	event->cpu_at = place(event, PERF_HAS_CPU);
 	event->period_at = place(event, PERF_HAS_PERIOD);
 	event->id_at = identifier_at ?: event->id_at;
+	event->has_stamp = event->tid_at && event->time_at && event->cpu_at;
 }
 
 struct sx_error *perf_add_event(struct perf *perf, struct sx_cursor given, struct sx_cursor ids)
@@ -69,7 +70,8 @@ struct sx_error *perf_add_event(struct perf *perf, struct sx_cursor given, struc
 
 	struct perf_event *event = SX_NEED(sx_vec_add(&perf->events));
 
-	*event = (struct perf_event){ .type = sx_load32(attr, swap),
+	*event = (struct perf_event){ .index = perf->events.count - 1,
+				      .type = sx_load32(attr, swap),
 				      .config = sx_load64(attr + 8, swap),
 				      .period = sx_load64(attr + 16, swap),
 				      .sample_type = sx_load64(attr + 24, swap),
@@ -111,18 +113,25 @@ struct sx_error *perf_finish_events(struct perf *perf)
 {
 	uint64_t low = UINT64_MAX, high = 0;
 
+	sx_vec_each(event, &perf->events) {
+		struct sx_format *format = perf_format_of(perf, event);
+
+		event->device_at = format ? sx_format_device_offset(format) : 0;
+	}
 	if (perf->events.count == 1 || !perf->ids.count)
 		return NULL;
-	perf->id_at = perf->events.items->id_at;
-	for (size_t i = 0; i <= perf->ids.mask; i++) {
-		if (perf->ids.slots[i].key_plus_one) {
-			low = SX_MIN(low, perf->ids.slots[i].key_plus_one - 1);
-			high = SX_MAX(high, perf->ids.slots[i].key_plus_one - 1);
-		}
+	perf->lookup.id_at = perf->events.items->id_at;
+	sx_map_each(slot, &perf->ids) {
+		low = SX_MIN(low, slot->key_plus_one - 1);
+		high = SX_MAX(high, slot->key_plus_one - 1);
 	}
-	perf->first_id = low;
-	SX_NEED(sx_vec_extend(&perf->near, SX_MIN(high - low + 1, MAX_NEAR_IDS)));
-	for (size_t i = 0; i < perf->near.count; i++)
-		perf->near.items[i] = perf_event_by_id(perf, low + i);
+
+	size_t count = SX_MIN(high - low + 1, MAX_NEAR_IDS);
+
+	perf->lookup.near = SX_NEED(sx_arena_new(&perf->source->arena, struct perf_event *, count));
+	perf->lookup.count = count;
+	perf->lookup.first = low;
+	for (size_t i = 0; i < count; i++)
+		perf->lookup.near[i] = perf_event_by_id(perf, low + i);
 	return NULL;
 }

@@ -105,6 +105,11 @@ static struct sx_error *gather(struct index *index, const struct perf_chunk *chu
 		all->shortfall = SX_MAX(all->shortfall, some->shortfall);
 		all->has_periods |= some->has_periods;
 	}
+	sx_map_each(slot, &chunk->devices) {
+		uint64_t *position = SX_NEED(sx_map_insert(&perf->devices, slot->key_plus_one - 1));
+
+		*position = *position ?: slot->value;
+	}
 	for (size_t at = 0; at < chunk->task_records.size;) {
 		const uint8_t *entry = (const uint8_t *)chunk->task_records.data + at;
 		struct sx_cursor record = perf_body(entry + 8, perf->swap);

@@ -19,11 +19,11 @@ struct perf_tally {
 struct perf_event {
 	/* Where the parts of a sample are, or 0 for those it lacks. */
 	uint16_t ip_at, tid_at, time_at, address_at, id_at, cpu_at, period_at, fixed_size;
-	uint32_t min_raw_size;
-	bool is_tracepoint, is_swapped, has_sample_id, has_fixed_period;
+	uint32_t min_raw_size, device_at; /* in the raw part; see sx_format_device_offset() */
+	bool is_tracepoint, is_swapped, has_stamp, has_sample_id, has_fixed_period;
 	struct sx_class *cls;
 	uint64_t sample_type, read_format, branch_type, user_regs, interrupt_regs;
-	uint32_t type;
+	uint32_t index, type;
 	uint64_t config, period;
 	const char *name;
 	struct perf_tally tally;
@@ -55,17 +55,22 @@ struct perf_cookie {
 	uint64_t cookie, position;
 };
 
+/* From a sample's id to its event. @near has the ids from @first on: as a rule, all of them. */
+struct perf_lookup {
+	struct perf_event **near;
+	size_t count;
+	uint64_t first;
+	uint32_t id_at; /* in a sample; 0: there is one event, or no way to tell them apart */
+};
+
 struct perf {
 	struct sx_source *source;
 	bool swap, is_folder;
 	SX_VEC(struct perf_event) events;
 	SX_VEC(struct perf_segment) segments;
 
-	/* Sample ids. @near holds those from @first_id on, which as a rule is all of them. */
-	struct sx_map ids; /* to the index of the event */
-	SX_VEC(struct perf_event *) near;
-	uint64_t first_id;
-	uint16_t id_at; /* in a sample; 0: there is one event, or no way to tell them apart */
+	struct sx_map ids; /* from a sample's id to the index of its event */
+	struct perf_lookup lookup;
 
 	SX_VEC(struct perf_piece) pieces; /* by stream, then by time */
 	SX_VEC(size_t) stream_ends; /* in @pieces */
@@ -75,6 +80,10 @@ struct perf {
 	bool takes_switches; /* switch records stand in for sched_switch */
 	uint64_t switch_count;
 	struct sx_class *switch_class;
+
+	struct sx_map
+		devices; /* from an event and a device to the position of a sample, plus one */
+	struct sx_batch device_events;
 
 	struct sx_pool paths; /* of mapped files */
 	SX_VEC(struct sx_span) build_ids; /* for each path */
@@ -114,6 +123,17 @@ struct sx_error *perf_add_switch_class(struct perf *perf);
 struct sx_error *perf_seek(struct sx_source *source, size_t stream, int64_t from, void **out);
 struct sx_error *perf_fill(void *cursor, struct sx_batch *batch);
 void perf_stop(void *cursor);
+/* Fill @perf->device_events. */
+struct sx_error *perf_decode_devices(struct perf *perf);
+
+/* NULL: it is no tracepoint, or its format is missing. */
+static inline struct sx_format *perf_format_of(const struct perf *perf,
+					       const struct perf_event *event)
+{
+	return event->is_tracepoint ?
+		       sx_tracepoints_find(perf->source->tracepoints, event->config) :
+		       NULL;
+}
 
 static inline const struct perf_segment *perf_segment_at(const struct perf *perf, uint64_t position)
 {

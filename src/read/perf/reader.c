@@ -96,6 +96,7 @@ static struct sx_error *open_recording(struct sx_source *source, const struct sx
 			"the files data.0, data.1 and so on, which hold the samples, are not beside it");
 	SX_TRY(perf_add_classes(perf));
 	SX_TRY(perf_add_switch_class(perf));
+	SX_TRY(perf_decode_devices(perf));
 	return perf_finish_tasks(perf);
 }
 
@@ -120,7 +121,8 @@ static void close_recording(struct sx_source *source)
 	sx_vec_fini(&perf->segments);
 	sx_vec_fini(&perf->events);
 	sx_map_fini(&perf->ids);
-	sx_vec_fini(&perf->near);
+	sx_map_fini(&perf->devices);
+	sx_batch_fini(&perf->device_events);
 	sx_vec_fini(&perf->pieces);
 	sx_vec_fini(&perf->stream_ends);
 	sx_vec_fini(&perf->deferred);

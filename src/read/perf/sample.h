@@ -40,23 +40,31 @@ SX_INLINE struct sx_span perf_sample_raw(const struct perf_event *event, const u
 	return (struct sx_span){ record + at, sx_load32(record + at - 4, swap) };
 }
 
+/* A loop passes its own copy of @perf->lookup, which can then stay in registers. */
+SX_INLINE struct perf_event *perf_look_up(const struct perf *perf, struct perf_lookup lookup,
+					  const uint8_t *record, uint32_t size, bool swap)
+{
+	struct perf_event *event;
+
+	if (!lookup.id_at) {
+		event = perf->events.items;
+	} else if (SX_UNLIKELY(size < lookup.id_at + 8)) {
+		return NULL;
+	} else {
+		uint64_t id = sx_load64(record + lookup.id_at, swap);
+
+		event = SX_LIKELY(id - lookup.first < lookup.count) ?
+				lookup.near[id - lookup.first] :
+				perf_event_by_id(perf, id);
+	}
+	return SX_LIKELY(event && size >= event->fixed_size) ? event : NULL;
+}
+
 /* The event that a sample of @size bytes belongs to. NULL: none, or the sample is too short. */
 SX_INLINE struct perf_event *perf_sample_event(const struct perf *perf, const uint8_t *record,
 					       uint32_t size, bool swap)
 {
-	struct perf_event *event = perf->events.items;
-
-	if (perf->id_at) {
-		if (SX_UNLIKELY(size < perf->id_at + 8U))
-			return NULL;
-
-		uint64_t id = sx_load64(record + perf->id_at, swap);
-
-		event = SX_LIKELY(id - perf->first_id < perf->near.count) ?
-				perf->near.items[id - perf->first_id] :
-				perf_event_by_id(perf, id);
-	}
-	return SX_LIKELY(event && size >= event->fixed_size) ? event : NULL;
+	return perf_look_up(perf, perf->lookup, record, size, swap);
 }
 
 SX_INLINE int32_t perf_cpu(uint32_t recorded)
@@ -67,6 +75,13 @@ SX_INLINE int32_t perf_cpu(uint32_t recorded)
 SX_INLINE struct perf_stamp perf_sample_stamp(const struct perf_event *event, const uint8_t *record,
 					      bool swap)
 {
+	if (SX_LIKELY(event->has_stamp)) {
+		const uint8_t *ids = record + event->tid_at;
+
+		return (struct perf_stamp){ sx_load64(ids + 8, swap),
+					    perf_cpu(sx_load32(record + event->cpu_at, swap)),
+					    sx_load32(ids + 4, swap), sx_load32(ids, swap) };
+	}
 	return (struct perf_stamp){
 		event->time_at ? sx_load64(record + event->time_at, swap) : 0,
 		event->cpu_at ? perf_cpu(sx_load32(record + event->cpu_at, swap)) : -1,

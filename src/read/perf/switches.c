@@ -28,10 +28,7 @@ static int64_t get_preempted(const struct sx_event *event, const struct sx_field
 bool perf_has_sched_switch(const struct perf *perf)
 {
 	sx_vec_each(event, &perf->events) {
-		const struct sx_format *format =
-			event->is_tracepoint ?
-				sx_tracepoints_find(perf->source->tracepoints, event->config) :
-				NULL;
+		const struct sx_format *format = perf_format_of(perf, event);
 
 		if (format && sx_format_is(format, "sched", "sched_switch"))
 			return true;
