@@ -27,7 +27,9 @@ class Bench:
     def __init__(self, build: pathlib.Path, cache: pathlib.Path, only: str, patience: float):
         self.build, self.cache, self.only, self.patience = build, cache, only, patience
         self.sextant = build / "sextant"
-        self.out = cache / "out"  # for commands that write; removed before each run
+        self.scratch = tempfile.TemporaryDirectory(dir=cache)
+        self.peak = pathlib.Path(self.scratch.name, "peak")
+        self.out = pathlib.Path(self.scratch.name, "out")  # for commands that write; removed before each run
         self.misses = 0
         self.timings: dict[tuple[str, ...], Timing] = {}
 
@@ -93,10 +95,10 @@ class Bench:
             raise Missing(words[0])
         if words not in self.timings:
             # A child of this program would inherit its peak, so time(1) starts the command.
-            times = [self.run_once(["time", "-f", "%M", "-o", str(self.cache / "peak"), *words])]
+            times = [self.run_once(["time", "-f", "%M", "-o", str(self.peak), *words])]
             while len(times) < 20 and sum(times) < self.patience:
                 times.append(self.run_once(words))
-            self.timings[words] = Timing(min(times), int((self.cache / "peak").read_text()) / 1024)
+            self.timings[words] = Timing(min(times), int(self.peak.read_text()) / 1024)
             self.clear()
         return self.timings[words]
 

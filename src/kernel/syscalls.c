@@ -23,7 +23,8 @@ static const char *event_name(const struct sx_class *cls, const char *system)
 
 struct sx_error *view_note_syscall(struct view *view, struct sx_class *native)
 {
-	const char *raw = event_name(native, "raw_syscalls:");
+	/* The first LTTng 2 releases recorded the raw events, too. */
+	const char *raw = view->is_lttng ? native->name : event_name(native, "raw_syscalls:");
 	const char *named = event_name(native, "syscalls:");
 	struct view_raw found = { native, sx_payload_field(native, "id", SX_INT),
 				  sx_payload_field(native, "args", SX_ARRAY),

@@ -130,6 +130,14 @@ class SystemCalls(ViewCase):
             self.assertGreater(same, len(calls) * (0.8 if machine == "arm" else 0.96))
 
 
+class OldLttng(support.Case):
+    def test_raw_calls_and_old_names_reach_the_view(self):
+        trace = support.shared("public/ctf.tar.zst") / "ctf/ctf-testsuite/stream/pass/lttng-modules-trace"
+        names = {event["name"] for event in self.events(trace, "--names", "lttng", "--machine", "x86_64")}
+        self.assertLessEqual({"syscall_entry_read", "syscall_exit_read", "irq_softirq_entry"}, names)
+        self.assertFalse({"syscall_entry_enter", "sys_enter", "softirq_entry"} & names)
+
+
 class StateDump(ViewCase):
     def threads(self, recording, *options):
         return [(f["tid"], f["pid"], f["ppid"], f["name"]) for _, f in self.only(recording, "*process_state", *options)]
