@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "api/readers.h"
+#include "tracepoint/tracepoints.h"
 
 enum { MAX_DEPTH = 16, LIVE_HEAD = 1 << 16 };
 
@@ -15,7 +16,19 @@ struct search {
 	struct sx_trace *trace;
 	const struct sx_open_options *options;
 	bool with_text, has_joined;
+	struct sx_error *skipped; /* of the first trace in a folder that could not be read */
+	size_t skipped_count;
 };
+
+void sx_source_close(struct sx_source *source)
+{
+	struct sx_tracepoints *tracepoints = source->tracepoints;
+
+	sx_source_fini(source);
+	if (tracepoints)
+		sx_tracepoints_close(tracepoints);
+	free(source);
+}
 
 /* Takes over @file, which is NULL for a folder or a URL. */
 static struct sx_error *add_source(struct search *s, const struct sx_reader *reader,
@@ -42,15 +55,16 @@ static struct sx_error *add_source(struct search *s, const struct sx_reader *rea
 			source, SX_NOTE_DAMAGE,
 			"the compressed file is cut short or corrupt after %zu unpacked bytes",
 			source->file.size);
-	SX_TRY(sx_error_wrap(reader->open(source, &input), "%s", source->path));
-	if (!source->has_joined)
+
+	struct sx_error *error = sx_error_wrap(reader->open(source, &input), "%s", source->path);
+
+	if (!error && !source->has_joined)
 		return sx_tasks_build(&source->tasks);
 	s->trace->sources.count--;
 	s->trace->classes.count -= source->classes.count;
-	s->has_joined = true;
-	sx_source_fini(source);
-	free(source);
-	return NULL;
+	s->has_joined |= !error;
+	sx_source_close(source);
+	return error;
 }
 
 static struct sx_error *refuse(const struct sx_file *file)
@@ -146,6 +160,19 @@ static struct sx_error *search_entry(struct search *s, const char *folder, const
 	return add_file(s, &file, false);
 }
 
+/* One broken trace must not cost the user the others in its folder. */
+static struct sx_error *skip_invalid(struct search *s, struct sx_error *error)
+{
+	if (!error ||
+	    (sx_error_code(error) != SX_ERR_FORMAT && sx_error_code(error) != SX_ERR_TRUNCATED))
+		return error;
+	if (s->skipped_count++)
+		sx_error_free(error);
+	else
+		s->skipped = error;
+	return NULL;
+}
+
 static struct sx_error *search_folder(struct search *s, const char *path, int depth)
 {
 	struct sx_input input = { path, NULL, -1, s->options };
@@ -161,7 +188,7 @@ static struct sx_error *search_folder(struct search *s, const char *path, int de
 	if (count < 0)
 		return sx_error_errno("cannot list %s", path);
 	for (int i = 0; i < count; i++) {
-		error = error ?: search_entry(s, path, entries[i]->d_name, depth);
+		error = error ?: skip_invalid(s, search_entry(s, path, entries[i]->d_name, depth));
 		free(entries[i]);
 	}
 	free(entries);
@@ -172,15 +199,25 @@ static struct sx_error *search_folder(struct search *s, const char *path, int de
 static struct sx_error *add_folder(struct search *s, const char *path)
 {
 	size_t before = s->trace->sources.count;
+	struct sx_error *error = NULL;
+	bool has_found = false;
 
-	for (int round = 0; round < 2 && s->trace->sources.count == before; round++) {
+	for (int round = 0; round < 2 && !error && !has_found && !s->skipped; round++) {
 		s->with_text = round;
-		SX_TRY(search_folder(s, path, 0));
-		if (s->has_joined)
-			return NULL;
+		error = search_folder(s, path, 0);
+		has_found = s->has_joined || s->trace->sources.count > before;
 	}
-	if (s->trace->sources.count == before)
+
+	SX_AUTO(sx_error_freep) struct sx_error *skipped = s->skipped;
+
+	if (error || (skipped && !has_found))
+		return error ?: SX_MOVE(skipped);
+	if (!has_found)
 		return sx_error_new(SX_ERR_FORMAT, "%s: no trace in this folder or below it", path);
+	if (skipped)
+		sx_source_note(s->trace->sources.items[s->trace->sources.count - 1], SX_NOTE_DAMAGE,
+			       "%zu other input%s in %s could not be read: %s", s->skipped_count,
+			       s->skipped_count > 1 ? "s" : "", path, sx_error_message(skipped));
 	return NULL;
 }
 

@@ -51,14 +51,8 @@ void sx_trace_close(struct sx_trace *trace)
 {
 	if (!trace)
 		return;
-	sx_vec_each(source, &trace->sources) {
-		struct sx_tracepoints *tracepoints = (*source)->tracepoints;
-
-		sx_source_fini(*source);
-		if (tracepoints)
-			sx_tracepoints_close(tracepoints);
-		free(*source);
-	}
+	sx_vec_each(source, &trace->sources)
+		sx_source_close(*source);
 	sx_vec_fini(&trace->sources);
 	sx_vec_fini(&trace->classes);
 	free(trace);

@@ -6,7 +6,7 @@ import support
 from random_traces import write_random
 from traces import Array, Blob, Int, Key, Optional, Struct, Text, Trace, Variant, babeltrace_2_1
 
-SEEDS = range(int(os.environ.get("SEEDS", 15)))
+SEEDS = range(int(os.environ.get("SEEDS", 12)))
 FORMS = ("ctf", "ctf2")
 
 

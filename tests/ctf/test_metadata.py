@@ -153,6 +153,16 @@ class Metadata(support.Case):
         (folder / "metadata").unlink()
         self.assertIn("no file named metadata", self.sextant("print", folder, status=1).stderr)
 
+    def test_one_unreadable_trace_leaves_the_rest_of_a_session(self):
+        trace = counter()
+        for name in "abc":
+            trace.write(self.tmp / name, trace.packet(ticks([ord(name)]), cpu=ord(name)))
+        (self.tmp / "a" / "metadata").write_bytes(b"")
+        (self.tmp / "c" / "metadata").write_bytes(trace.metadata().replace(b"stream {", b"stream ("))
+        done = self.sextant("print", self.tmp, status=3)
+        self.assertRegex(done.stdout, "^.* n=98\n$")
+        self.assertRegex(done.stderr, "2 other inputs .* could not be read: .*a/metadata is empty")
+
     def test_names_stay_text_on_a_terminal(self):
         folder = self.write(PRELUDE + 'env { hostname = "\\033[2J"; }; event { name = "\\033[1m"; fields := struct { string s; }; };', b"\033[3m\0")
         self.assertEqual(self.sextant("print", "--format", "babeltrace", folder).stdout, '\\x1b[2J \\x1b[1m: { s = "\\e[3m" }\n')

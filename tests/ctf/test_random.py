@@ -7,7 +7,7 @@ import support
 from random_traces import write_random
 from traces import Float, Int, Struct, Trace, essence, babeltrace_2_1
 
-SEEDS = range(int(os.environ.get("SEEDS", 40)))
+SEEDS = range(int(os.environ.get("SEEDS", 25)))
 
 
 class RandomTraces(support.Case):

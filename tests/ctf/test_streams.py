@@ -1,5 +1,5 @@
 """Clocks, contexts, losses, seeking, and traces in many files or folders."""
-import os
+import pathlib
 import random
 import struct
 
@@ -89,6 +89,8 @@ class Streams(support.Case):
         trace = counter()
         folder = trace.write(self.tmp / "t", trace.packet(ticks([1, 3, 5])), trace.packet(ticks([2, 4, 6])))
         self.assertEqual(self.numbers(folder), [1, 2, 3, 4, 5, 6])
+        folder = trace.write(self.tmp / "many", *(trace.packet([(1, 1, {"n": n}), (2, 1, {"n": n})]) for n in range(100)))
+        self.assertEqual(sorted((e["ts"], e["fields"]["n"]) for e in self.events(folder)), [(t, n) for t in (1, 2) for n in range(100)])
 
     def test_any_range_gives_what_a_scan_gives(self):
         rng, packed, bare = random.Random(3), counter(), counter(header="serial", packets=False)
@@ -114,7 +116,7 @@ class Streams(support.Case):
         done = self.run_program("sh", "-c", 'ulimit -n 256; exec "$@"', "-", support.peer("time"), "-f", "%M",
                                 support.SEXTANT, "print", folder, "--filter", "n == 149990")
         self.assertEqual(done.stdout.count("n=149990"), 1000)
-        if not os.environ.get("ASAN_OPTIONS"):
+        if b"san_init" not in pathlib.Path(support.SEXTANT).read_bytes():
             self.assertLess(int(done.stderr), 100_000)
 
     def test_clock_options_are_babeltrace2s(self):

@@ -8,7 +8,7 @@
 #include "model/trace.h"
 #include "read/ctf/trace.h"
 
-enum { MARK_BYTES = 256 << 10, MAX_RUNS = 64 };
+enum { MARK_BYTES = 256 << 10, MAX_STEPS_BACK = 64, OFFSET_BITS = 44 };
 
 /* The files of one stream. */
 struct group {
@@ -27,6 +27,7 @@ struct walk {
 	struct sx_batch batch;
 	struct group *group;
 	bool reads_all;
+	size_t steps_back;
 };
 
 static struct sx_error *walk_init(struct walk *w, const struct ctf_trace *trace, size_t first,
@@ -90,6 +91,18 @@ static int by_stream(const void *left, const void *right)
 							  strcmp(a->name, b->name);
 }
 
+/* Whether the cursor's packet is also at @holder: a file's index, and one more than a byte. */
+static bool is_repeat(const struct ctf_cursor *c, uint64_t holder)
+{
+	const struct sx_file *other = &c->trace->files.items[holder >> OFFSET_BITS].file;
+	size_t at = (holder & sx_ctf_mask(OFFSET_BITS)) - 1, size = c->packet.end / 8;
+	bool is_same = other != sx_ctf_file(c) && size <= other->size - at &&
+		       !memcmp(other->data + at, c->unpacker.data, size);
+
+	sx_file_drop(other, at, at + size);
+	return is_same;
+}
+
 /* Snapshots that overlap hold the same packets. @seen has those of the files before. */
 static struct sx_error *skip_repeats(struct ctf_trace *trace, size_t index, struct sx_map *seen)
 {
@@ -108,8 +121,9 @@ static struct sx_error *skip_repeats(struct ctf_trace *trace, size_t index, stru
 		uint64_t key = sx_hash(c->unpacker.data, c->packet.head_bits / 8) >> 1;
 		uint64_t *holder = SX_NEED(sx_map_insert(seen, key));
 
-		*holder = *holder ?: index + 1;
-		if (*holder != index + 1 && file->first == c->place.packet)
+		if (!*holder)
+			*holder = (uint64_t)index << OFFSET_BITS | (c->place.packet + 1);
+		else if (file->first == c->place.packet && is_repeat(c, *holder))
 			file->first = c->packet.next;
 		sx_file_release(&file->file, &released, c->place.packet);
 	}
@@ -142,9 +156,12 @@ static struct sx_error *read_and_mark(struct walk *w, struct ctf_place place, si
 
 	empty_batch(w);
 	SX_TRY(sx_ctf_read_events(c, &w->batch, limit));
-	if (c->steps_back && w->group->runs.count < MAX_RUNS) {
-		/* Files that overlap in time are only streams that share an id. */
-		if (w->batch.events.count || place.at || place.packet)
+
+	/* Files that overlap in time are only streams that share an id. */
+	bool starts_file = !w->batch.events.count && !place.at && !place.packet;
+
+	if (c->steps_back && (starts_file || w->steps_back++ < MAX_STEPS_BACK)) {
+		if (!starts_file)
 			sx_ctf_note_step_back(c);
 		return start_run(w, w->batch.events.count ? c->place : place);
 	}
@@ -250,7 +267,7 @@ static struct sx_error *walk_group(void *context, size_t index, unsigned worker)
 	struct group *group = &indexing->groups.items[index];
 	SX_AUTO(sx_map_fini) struct sx_map seen = {};
 
-	for (size_t i = 0; indexing->trace->folders.count > 1 && i < group->count; i++)
+	for (size_t i = 0; group->count > 1 && i < group->count; i++)
 		SX_TRY(skip_repeats(indexing->trace, group->first + i, &seen));
 	return walk_files(indexing->trace, group, false);
 }
