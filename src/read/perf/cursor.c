@@ -98,7 +98,7 @@ SX_INLINE uint32_t next_size(const uint8_t *at, const uint8_t *end, bool swap)
 {
 	uint32_t size = end - at >= PERF_HEADER_SIZE ? perf_size(at, swap) : 0;
 
-	return size >= PERF_HEADER_SIZE && size <= end - at ? size : 0;
+	return size >= PERF_HEADER_SIZE && size <= (size_t)(end - at) ? size : 0;
 }
 
 SX_INLINE struct sx_error *decode_piece(struct cursor *c, const struct perf_piece *piece, bool swap,
