@@ -49,10 +49,15 @@ SX_INLINE void escape(struct sx_buf *out, struct sx_span text, bool json)
 		sx_buf_put(out, text.data + done, text.size - done);
 }
 
+void sx_escape_json_inside(struct sx_buf *out, struct sx_span text)
+{
+	escape(out, text, true);
+}
+
 void sx_escape_json(struct sx_buf *out, struct sx_span text)
 {
 	sx_buf_char(out, '"');
-	escape(out, text, true);
+	sx_escape_json_inside(out, text);
 	sx_buf_char(out, '"');
 }
 

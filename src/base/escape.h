@@ -5,6 +5,8 @@
 
 /* A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void sx_escape_json(struct sx_buf *out, struct sx_span text);
+/* The same without the quotes. */
+void sx_escape_json_inside(struct sx_buf *out, struct sx_span text);
 /* A CSV cell, quoted if need be. What a spreadsheet would run as a formula gets a leading '. */
 void sx_escape_csv(struct sx_buf *out, struct sx_span text);
 /* For a terminal: control characters and bytes that are not UTF-8 become \n, \t, \r or \xNN. */

@@ -107,6 +107,8 @@ void sx_buf_i64(struct sx_buf *buf, int64_t value);
 /* Lower case, with no prefix. */
 void sx_buf_hex(struct sx_buf *buf, uint64_t value);
 void sx_buf_seconds(struct sx_buf *buf, int64_t ns);
+/* The fewest digits that read back as the same double, or with @is_single as the same float. */
+void sx_buf_real(struct sx_buf *buf, double value, bool is_single);
 /* For people: "1,234,567". */
 void sx_buf_count(struct sx_buf *buf, uint64_t value);
 /* For people: "850 ns", "12.3 us", "1.25 s". */

@@ -109,10 +109,9 @@ struct sx_error *view_find_abis(struct view *view, const char *machine)
 
 const char *sx_view_syscall_name(const struct sx_source *source, uint64_t number, bool is_compat)
 {
-	const struct sx_abi *abi =
-		source->machine ? sx_abi_of(source->machine) : abi_in_names(source);
-	const struct sx_syscall *call =
-		abi && !source->view ? sx_abi_call(abi + (is_compat && abi->is_64), number) : NULL;
+	const struct view *view = source->tracer == SX_TRACER_LTTNG ? source->view_state : NULL;
+	const struct sx_abi *abi = view ? view->abis[is_compat] : NULL;
+	const struct sx_syscall *call = abi ? sx_abi_call(abi, number) : NULL;
 
 	return call ? call->name : NULL;
 }

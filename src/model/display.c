@@ -1,7 +1,6 @@
 #include "model/display.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "base/escape.h"
 #include "model/error_names.h"
@@ -35,28 +34,20 @@ static void put_digits(struct sx_buf *out, const char *prefix, uint64_t value, u
 		sx_buf_char(out, '0' + (value >> count * digit_bits & ((1U << digit_bits) - 1)));
 }
 
-/* The fewest digits that read back as the same number. */
 static void put_real(struct sx_buf *out, struct sx_value value)
 {
-	bool is_single = value.type->bits == 32;
-	char text[32];
-
-	for (int digits = is_single ? 6 : 15; digits <= 17; digits++) {
-		snprintf(text, sizeof(text), "%.*g", digits, value.real);
-		if ((is_single ? strtof(text, NULL) : strtod(text, NULL)) == value.real)
-			break;
-	}
-	/* The host program may have chosen a locale with a decimal comma. */
-	for (const char *at = text; *at; at++)
-		sx_buf_char(out, *at == ',' ? '.' : *at);
+	sx_buf_real(out, value.real, value.type->bits == 32);
 }
 
 static void put_blob(struct sx_buf *out, struct sx_span bytes)
 {
-	for (size_t i = 0; i < bytes.size; i++) {
-		sx_buf_char(out, "0123456789abcdef"[bytes.data[i] >> 4]);
-		sx_buf_char(out, "0123456789abcdef"[bytes.data[i] & 15]);
+	char *at = sx_buf_room(out, 2 * bytes.size);
+
+	for (size_t i = 0; at && i < bytes.size; i++) {
+		*at++ = "0123456789abcdef"[bytes.data[i] >> 4];
+		*at++ = "0123456789abcdef"[bytes.data[i] & 15];
 	}
+	out->size += at ? 2 * bytes.size : 0;
 }
 
 static void put_char(struct sx_buf *out, uint64_t c)
@@ -321,29 +312,10 @@ void sx_display_event(struct sx_buf *out, const struct sx_event *event)
 		sx_display_fields(out, event);
 }
 
-static void put_json_compound(struct sx_buf *out, struct sx_value value)
+static bool is_integers(struct sx_value value)
 {
-	const char *brackets = value.type->kind == SX_ARRAY ? "[]" : "{}";
-	struct sx_walk walk = { value };
-
-	if (value.type->kind == SX_OPTIONAL) {
-		if (sx_walk_next(&walk))
-			sx_display_json(out, walk.value);
-		else
-			sx_buf_text(out, "null");
-		return;
-	}
-	sx_buf_char(out, brackets[0]);
-	while (sx_walk_next(&walk) && !out->failed) {
-		if (walk.index > 1)
-			sx_buf_char(out, ',');
-		if (value.type->kind != SX_ARRAY) {
-			sx_escape_json(out, sx_span_of(walk.name ?: ""));
-			sx_buf_char(out, ':');
-		}
-		sx_display_json(out, walk.value);
-	}
-	sx_buf_char(out, brackets[1]);
+	return value.type->kind == SX_ARRAY && value.type->element->kind == SX_INT &&
+	       value.count < SIZE_MAX / 2 / SX_NUMBER_ROOM;
 }
 
 /* Every system call has such an array, so it is worth not walking. */
@@ -369,6 +341,31 @@ static void put_json_integers(struct sx_buf *out, struct sx_value value)
 	out->size = at + 1 - out->data;
 }
 
+static void put_json_compound(struct sx_buf *out, struct sx_value value)
+{
+	const char *brackets = value.type->kind == SX_ARRAY ? "[]" : "{}";
+	struct sx_walk walk = { value };
+
+	if (value.type->kind == SX_OPTIONAL) {
+		if (sx_walk_next(&walk))
+			sx_display_json(out, walk.value);
+		else
+			sx_buf_text(out, "null");
+		return;
+	}
+	sx_buf_char(out, brackets[0]);
+	while (sx_walk_next(&walk) && !out->failed) {
+		if (walk.index > 1)
+			sx_buf_char(out, ',');
+		if (value.type->kind != SX_ARRAY) {
+			sx_escape_json(out, sx_span_of(walk.name ?: ""));
+			sx_buf_char(out, ':');
+		}
+		sx_display_json(out, walk.value);
+	}
+	sx_buf_char(out, brackets[1]);
+}
+
 void sx_display_json(struct sx_buf *out, struct sx_value value)
 {
 	switch (value.type->kind) {
@@ -390,8 +387,7 @@ void sx_display_json(struct sx_buf *out, struct sx_value value)
 		sx_buf_char(out, '"');
 		break;
 	default:
-		if (value.type->kind == SX_ARRAY && value.type->element->kind == SX_INT &&
-		    value.count < SIZE_MAX / 2 / SX_NUMBER_ROOM)
+		if (is_integers(value))
 			put_json_integers(out, value);
 		else
 			put_json_compound(out, value);

@@ -79,19 +79,51 @@ char *sx_put_new_time(struct sx_pen *pen, char *at, int64_t ns, unsigned width)
 	return at + gap + size;
 }
 
-/* Escape for a terminal, but write each of the characters in @kept as it is, @times times. */
-static void escape_around(struct sx_buf *out, struct sx_span text, const char *kept, size_t times)
+/* How many of 16 bytes come before the first odd one. */
+SX_INLINE size_t plain_start(const char *text, enum sx_medium medium)
 {
-	size_t done = 0;
+	sx_bytes odd = sx_odd_bytes(text, medium);
+	uint64_t first = sx_load64(&odd, SX_HOST_BIG_ENDIAN);
+	uint64_t second = sx_load64((char *)&odd + 8, SX_HOST_BIG_ENDIAN);
 
-	for (size_t i = 0; i < text.size; i++) {
-		if (text.data[i] > '"' || !text.data[i] || !strchr(kept, text.data[i]))
+	if (first)
+		return __builtin_ctzll(first) / 8;
+	return second ? 8 + __builtin_ctzll(second) / 8 : 16;
+}
+
+/* Plain stretches are copied in blocks, so @text needs a readable one after its end. */
+static void escape_runs(struct sx_buf *out, struct sx_span text, enum sx_medium medium)
+{
+	const uint8_t *at = text.data, *end = at + text.size;
+
+	while (at < end) {
+		char *to = sx_buf_room(out, 2 * SX_BLOCK);
+		size_t plain = plain_start((const char *)at, medium);
+
+		plain = SX_MIN(plain, (size_t)(end - at));
+
+		const uint8_t *odd = at + plain;
+
+		if (!to)
+			return;
+		memcpy(to, at, 16);
+		out->size += plain;
+		at = odd;
+		if (plain == 16 || at == end)
 			continue;
-		sx_escape_terminal(out, (struct sx_span){ text.data + done, i - done });
-		sx_buf_repeat(out, text.data[i], times);
-		done = i + 1;
+		if (*at == '"' || *at == '\\') {
+			to[plain] = medium == SX_FOR_CSV ? '"' : '\\';
+			to[plain + 1] = *at++;
+			out->size += 2;
+		} else if (medium == SX_FOR_LINES && (*at == '\n' || *at == '\t')) {
+			out->data[out->size++] = *at++;
+		} else {
+			for (at++; at < end && *at >= 0x80;)
+				at++;
+			(medium == SX_FOR_JSON ? sx_escape_json_inside : sx_escape_terminal)(
+				out, (struct sx_span){ odd, at - odd });
+		}
 	}
-	sx_escape_terminal(out, (struct sx_span){ text.data + done, text.size - done });
 }
 
 void sx_pen_escape_slow(struct sx_pen *pen, size_t start, enum sx_medium medium)
@@ -103,19 +135,9 @@ void sx_pen_escape_slow(struct sx_pen *pen, size_t start, enum sx_medium medium)
 	sx_buf_put(&pen->scratch, out->data + start, out->size - start);
 
 	struct sx_piece copy = borrow_scratch(pen);
-	struct sx_span text = { (const uint8_t *)copy.data, copy.size };
 
 	out->size = start;
-	if (medium == SX_FOR_JSON) {
-		/* The opening quote is already there, and the caller adds the closing one. */
-		out->size--;
-		sx_escape_json(out, text);
-		out->size--;
-	} else if (medium == SX_FOR_CSV) {
-		escape_around(out, text, "\"", 2);
-	} else {
-		escape_around(out, text, medium == SX_FOR_LINES ? "\n\t" : "", 1);
-	}
+	escape_runs(out, (struct sx_span){ (const uint8_t *)copy.data, copy.size }, medium);
 }
 
 struct sx_step sx_pen_step(struct sx_pen *pen, const struct sx_field *field)

@@ -146,21 +146,32 @@ static inline char *sx_put_right(char *at, uint64_t value, size_t width)
 
 enum sx_medium { SX_FOR_LINE, SX_FOR_LINES /* keeps newlines and tabs */, SX_FOR_JSON, SX_FOR_CSV };
 
+/* Which of 16 bytes may need an escape in @medium. */
+SX_INLINE sx_bytes sx_odd_bytes(const char *text, enum sx_medium medium)
+{
+	sx_bytes bytes;
+
+	memcpy(&bytes, text, 16);
+
+	/* Adding one makes DEL negative, as all that is not ASCII already is. */
+	sx_bytes odd = (sx_bytes)((uint8_t __attribute__((vector_size(16))))bytes + 1) < ' ' + 1;
+
+	if (medium == SX_FOR_JSON || medium == SX_FOR_CSV)
+		odd |= bytes == '"';
+	if (medium == SX_FOR_JSON)
+		odd |= bytes == '\\';
+	return odd;
+}
+
 /* Whether @size bytes need no escape in @medium. Reads up to 16 bytes past them. */
 SX_INLINE bool sx_is_plain(const char *text, size_t size, enum sx_medium medium)
 {
 	static const int8_t masks[32] = { [0 ... 15] = -1 };
-	sx_bytes found = {}, bytes, odd, mask;
+	sx_bytes found = {}, odd, mask;
 	uint64_t halves[2];
 
 	for (;; text += 16, size -= 16) {
-		memcpy(&bytes, text, 16);
-		/* Adding one makes DEL negative, as all that is not ASCII already is. */
-		odd = (sx_bytes)((uint8_t __attribute__((vector_size(16))))bytes + 1) < ' ' + 1;
-		if (medium == SX_FOR_JSON || medium == SX_FOR_CSV)
-			odd |= bytes == '"';
-		if (medium == SX_FOR_JSON)
-			odd |= bytes == '\\';
+		odd = sx_odd_bytes(text, medium);
 		if (size <= 16)
 			break;
 		found |= odd;

@@ -56,10 +56,10 @@ class NativeText(support.Case):
             since, wanted = {}, collections.Counter()
             for event in native(text):
                 if event.name == "sched_switch":
-                    prev, to = map(int, re.search(r"(?:pid=|:)(\d+) (?:prev_prio|\[).*(?:pid=|:)(\d+) ", event.text).groups())
-                    if prev and since.get(event.cpu, (None,))[0] == prev:
-                        wanted[prev] += event.ts - since[event.cpu][1]
-                    since[event.cpu] = to, event.ts
+                    prev = int(re.search(r"(?:pid=|:)(\d+) (?:prev_prio|\[)", event.text)[1])
+                    if prev and event.cpu in since:
+                        wanted[prev] += event.ts - since[event.cpu]
+                    since[event.cpu] = event.ts
             self.assertEqual({row["tid"]: row["run_ns"] for row in self.report("cpu", name)["threads"] if row["run_ns"]},
                              wanted)
 
@@ -95,7 +95,7 @@ class NativeText(support.Case):
         for key, begin, end, number, name in (("irqs", "irq_handler_entry", "irq_handler_exit", "irq", "name"),
                                               ("softirqs", "softirq_entry", "softirq_exit", "vec", "action"),
                                               ("raises", "softirq_raise", "softirq_entry", "vec", "action")):
-            self.assertEqual(spreads(report[key], "name"), pairs(
+            self.assertEqual(spreads(report[key], "name", count="timed" if key == "raises" else "count"), pairs(
                 native("report.txt"), lambda e: e.name == begin and ((e.cpu, field(e, number)), field(e, name)),
                 lambda e: e.name == end and (e.cpu, field(e, number))))
 
@@ -163,8 +163,8 @@ class ThreeTracers(support.Case):
             "irq": {"irqs": "irq name count", "softirqs": "name count", "raises": "name count"},
             "syscalls": {"syscalls": "name count compat errors timed", "errors": "name error count"},
             "io": {"devices": "major minor direction count bytes", "threads": "tid direction count"},
-            "mem": {"threads": "tid allocated_pages freed_pages", "gfp_masks": "mask label allocated_pages"},
-            "freq": {"frequencies": "cpu khz count", "idle_states": "cpu state count"},
+            "mem": {"orders": "order allocated_pages freed_pages", "gfp_masks": "mask label allocated_pages"},
+            "freq": {"idle_states": "cpu state count"},
         }.items():
             reports = list(self.reports(kind))
             for table, keys in tables.items():

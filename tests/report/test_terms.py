@@ -124,7 +124,7 @@ class Irq(Reporting):
         report = self.report("irq", self.LINES)
         self.assertEqual(pick(report["irqs"], "irq", "name", "count", "total_ns", "unhandled"), [(4, "dev4", 2, 7, 1)])
         self.assertEqual(pick(report["softirqs"], "name", "total_ns"), [("NET_RX", 30), ("TIMER", 1)])
-        self.assertEqual(pick(report["raises"], "name", "count", "max_ns"), [("NET_RX", 1, 9)])
+        self.assertEqual(pick(report["raises"], "name", "count", "timed", "max_ns"), [("NET_RX", 3, 1, 9)])
         self.assertEqual(pick(report["cpus"], "cpu", "irq_ns", "softirq_ns"), [(0, 7, 31)])
         self.assertEqual((report["unpaired_begins"], report["unpaired_ends"]), (1, 1))
 
@@ -188,6 +188,11 @@ class Syscalls(Reporting):
                          [("execve", 0, 0, 2), ("getrandom", 0, 0, 1), ("read", 1, 1, 8), ("unknown_9999", 0, 0, 0)])
         self.assertEqual(pick(report["latency"]["outliers"], "name", "tid", "comm"),
                          [("execve", 9, "new"), ("getrandom", 6, "t6"), ("read", 5, "t5")])
+
+    def test_old_lttng_has_one_exit_for_all_calls(self):
+        report = self.lttng("syscalls", [small_ctf.switch(0, 0, 0, 5), (1, 0, "sys_open", dict(flags=0)),
+                                         (4, 0, "exit_syscall", dict(ret=-2))])
+        self.assertEqual(pick(report["syscalls"], "name", "errors", "total_ns"), [("open", 1, 3)])
 
 
 class Io(Reporting):

@@ -3,7 +3,7 @@
 #include "model/softirq_names.h"
 
 enum { CPUS, HARD, SOFT, RAISES };
-enum { NUMBER, UNHANDLED };
+enum { NUMBER, UNHANDLED, RAISED };
 enum { HARD_COUNT = NUMBER + 1, HARD_NS, SOFT_COUNT, SOFT_NS };
 enum { MAX_NESTED = 16, MAX_VECTORS = 32 };
 
@@ -130,10 +130,15 @@ static SX_SURVEY_HANDLER(on_raise)
 	struct cpu_state *state = (void *)cpu->state;
 	uint64_t vector = sx_field_int(event, binding->fields[0]);
 
-	if (vector < MAX_VECTORS && state->raises[vector].state != SX_TIMING_RUNS)
-		sx_timing_begin(survey, &state->raises[vector], event,
-				cpu->is_selected &&
-					sx_survey_current(survey, cpu, event)->is_selected);
+	if (vector >= MAX_VECTORS)
+		return;
+
+	/* A softirq that is already raised still runs only once. */
+	struct sx_timing again = {}, *raise = &state->raises[vector];
+
+	if (sx_timing_begin(survey, raise->state == SX_TIMING_RUNS ? &again : raise, event,
+			    cpu->is_selected && sx_survey_current(survey, cpu, event)->is_selected))
+		softirq_row(survey, RAISES, vector)->values[RAISED]++;
 }
 
 static SX_SURVEY_HANDLER(on_softirq_entry)
@@ -228,6 +233,14 @@ static const struct sx_column soft_columns[] = {
 	{},
 };
 
+static const struct sx_column raise_columns[] = {
+	{ SX_COLUMN_NUMBER, "vec", "vec", NUMBER },
+	{ SX_COLUMN_NAME, "name", "name" },
+	{ SX_COLUMN_COUNT, "count", "raises", RAISED },
+	{ SX_COLUMN_SPREAD, "timed", "runs" },
+	{},
+};
+
 static const struct sx_column hard_outlier_columns[] = {
 	{ SX_COLUMN_NUMBER, "irq", "irq", SX_OUTLIER_DETAIL },
 	{ SX_COLUMN_NAME, "name", "name" },
@@ -253,7 +266,7 @@ const struct sx_topic sx_irq_topic = {
 		[SOFT] = { "softirqs", "Softirqs by name", soft_columns, SX_BY_TOTAL,
 			   "irq_softirq_entry and irq_softirq_exit", "softirq", "Softirqs",
 			   soft_outlier_columns },
-		[RAISES] = { "raises", "Raise-to-run delay by softirq", soft_columns, SX_BY_MAX,
+		[RAISES] = { "raises", "Raise-to-run delay by softirq", raise_columns, SX_BY_MAX,
 			     "irq_softirq_raise and irq_softirq_entry", "raise",
 			     "Raise-to-run delay", soft_outlier_columns },
 	},

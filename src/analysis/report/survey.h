@@ -112,6 +112,7 @@ struct sx_survey {
 	SX_VEC(struct sx_survey_cpu *) cpus; /* by number + 1; NULL where there is none */
 	struct sx_pool names;
 	int64_t gap_end; /* of the latest loss on any CPU */
+	bool has_forks;
 	struct sx_map selected_cpus, selected_tids; /* empty: all */
 	struct sx_selection *selection; /* --event and --filter; NULL if there are none */
 };
@@ -128,7 +129,10 @@ SX_SURVEY_HANDLER(sx_survey_on_loss);
 struct sx_survey_cpu *sx_survey_cpu(struct sx_survey *survey, int64_t number);
 /* The first event after the start or a loss. */
 void sx_survey_hear(struct sx_survey *survey, struct sx_survey_cpu *cpu, int64_t time);
-/* The thread that has the id at the time of @event. With @is_alive, a dead one had it before. */
+/*
+ * The thread that has the id at the time of @event. Where no forks say when an id is reused, a
+ * dead thread's id that @is_alive again is a new thread's.
+ */
 struct sx_survey_thread *sx_survey_thread(struct sx_survey *survey, struct sx_survey_cpu *cpu,
 					  const struct sx_event *event, int32_t tid, bool is_alive);
 void sx_survey_learn(struct sx_survey *survey, struct sx_survey_cpu *cpu,

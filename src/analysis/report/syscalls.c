@@ -16,7 +16,8 @@ enum {
 	FORKS = 4, /* the child returns from it too */
 	EXECS = 8, /* it may return under another width, and so another name */
 	NEVER_RETURNS = 16,
-	NAME_SHIFT = 5,
+	IS_ANY = 32, /* old LTTng has one exit for all calls */
+	NAME_SHIFT = 6,
 };
 
 static unsigned call_named(struct sx_survey *survey, struct sx_span name, bool is_compat)
@@ -35,6 +36,7 @@ static unsigned call_named(struct sx_survey *survey, struct sx_span name, bool i
 		{ "exit_group", NEVER_RETURNS },
 		{ "sigreturn", NEVER_RETURNS },
 		{ "rt_sigreturn", NEVER_RETURNS },
+		{ "unknown", IS_ANY },
 	};
 	unsigned flags = IS_NAMED | (is_compat ? IS_COMPAT : 0);
 	uint32_t id;
@@ -148,7 +150,8 @@ static SX_SURVEY_HANDLER(on_return)
 	unsigned call = call_of(survey, event, binding), open = activity->phase;
 	int64_t result = result_of(event, binding, call);
 
-	if (SX_UNLIKELY((call ^ open) >> NAME_SHIFT) && !(open & (EXECS | NEVER_RETURNS)))
+	if (SX_UNLIKELY((call ^ open) >> NAME_SHIFT) && !(open & (EXECS | NEVER_RETURNS)) &&
+	    !(call & IS_ANY))
 		sx_timing_drop(survey, &activity->timing);
 
 	/* A loss on another CPU cannot hide the events of a thread that stayed on this one. */

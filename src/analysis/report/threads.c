@@ -90,7 +90,6 @@ static struct sx_survey_thread *add_thread(struct sx_survey *survey, struct sx_s
 	return thread;
 }
 
-/* With @is_alive, the thread itself is there; else it is only spoken of. */
 struct sx_survey_thread *sx_survey_thread(struct sx_survey *survey, struct sx_survey_cpu *cpu,
 					  const struct sx_event *event, int32_t tid, bool is_alive)
 {
@@ -99,7 +98,8 @@ struct sx_survey_thread *sx_survey_thread(struct sx_survey *survey, struct sx_su
 
 	const uint64_t *place = sx_map_find(&survey->thread_places, (uint32_t)tid);
 
-	if (SX_LIKELY(place && !(is_alive && survey->threads.items[*place]->is_dead)))
+	if (SX_LIKELY(place &&
+		      !(is_alive && survey->threads.items[*place]->is_dead && !survey->has_forks)))
 		return survey->threads.items[*place];
 	return add_thread(survey, cpu, event, tid);
 }
@@ -223,6 +223,7 @@ static SX_SURVEY_HANDLER(on_fork)
 {
 	int32_t tid = sx_field_int(event, binding->fields[0]);
 
+	survey->has_forks = true;
 	if (tid <= 0 || event->ts > survey->sheet.end)
 		return;
 
