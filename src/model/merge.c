@@ -26,7 +26,7 @@ static struct sx_merge_key key_of(const struct sx_merge *merge, uint32_t index)
 
 	if (lane->at == lane->end)
 		return (struct sx_merge_key){ INT64_MAX, index | ENDED };
-	if (!merge->honours_holds || !lane->batch->held_until)
+	if (!merge->as_babeltrace || !lane->batch->held_until)
 		return (struct sx_merge_key){ lane->at->ts, index };
 
 	int64_t held = sx_wrap_add(lane->batch->held_until, lane->at->cls->source->shift);
@@ -81,11 +81,23 @@ static struct sx_error *refill(struct sx_merge *merge, size_t index, struct sx_b
 	return NULL;
 }
 
+static int by_host_and_path(const void *left, const void *right)
+{
+	const struct sx_feed *a = left, *b = right;
+
+	return strcmp(a->source->hostname ?: "", b->source->hostname ?: "") ?:
+		       strcmp(a->source->path, b->source->path)				  ?:
+		       SX_CMP(a->source->loss_class->index, b->source->loss_class->index) ?:
+		       SX_CMP(a->stream, b->stream);
+}
+
 struct sx_error *sx_merge_init(struct sx_merge *merge, struct sx_trace *trace,
 			       const struct sx_query *query)
 {
-	*merge = (struct sx_merge){ .honours_holds = query->honours_holds };
+	*merge = (struct sx_merge){ .as_babeltrace = query->as_babeltrace };
 	SX_TRY(sx_pass_init(&merge->pass, trace, query));
+	if (query->as_babeltrace)
+		sx_vec_sort(&merge->pass.feeds, by_host_and_path);
 
 	size_t count = SX_MAX(merge->pass.feeds.count, 1);
 

@@ -9,7 +9,7 @@ struct sx_merge {
 	struct sx_merge_key *tree; /* [0] is the winner; each other node holds its match's loser */
 	size_t lane_count;
 	struct sx_batch *spare;
-	bool honours_holds;
+	bool as_babeltrace;
 };
 
 /* Also needs sx_merge_fini() after a failure. */

@@ -12,7 +12,8 @@ struct sx_query {
 	const struct sx_source *source; /* if set, only this one */
 	bool infers_threads; /* see model/running.h; a selection by thread always does */
 	bool no_state_dump; /* leave out the one that the LTTng view makes */
-	bool honours_holds; /* see sx_batch.held_until; events may then be slightly out of order */
+	/* Merge in babeltrace2's order: it breaks ties by name, and see sx_batch.held_until. */
+	bool as_babeltrace;
 };
 
 /* A query for a caller's options, which may be NULL. */

@@ -409,7 +409,7 @@ static void amend_babeltrace(struct sx_pen *pen)
 static struct sx_error *open_babeltrace(struct sx_printer *printer)
 {
 	tzset();
-	printer->query.honours_holds = true;
+	printer->query.as_babeltrace = true;
 	printer->state = SX_NEED(calloc(1, sizeof(struct shared)));
 	return NULL;
 }

@@ -1,6 +1,7 @@
 """Clocks, contexts, losses, seeking, and traces in many files or folders."""
 import pathlib
 import random
+import re
 import struct
 
 import support
@@ -118,6 +119,17 @@ class Streams(support.Case):
         self.assertEqual(done.stdout.count("n=149990"), 1000)
         if b"san_init" not in pathlib.Path(support.SEXTANT).read_bytes():
             self.assertLess(int(done.stderr), 100_000)
+
+    def test_ties_and_overlapping_packets_come_in_babeltrace2s_order(self):
+        for name, host in (("9", "a"), ("10", "a"), ("1", "b")):
+            trace = counter(env={"hostname": host})
+            late = trace.packet(ticks([10]), cpu=2, timestamp_end=25) + trace.packet(ticks([20, 30]), cpu=2, number=1)
+            folder = trace.write(self.tmp / name, late, *(trace.packet([(22, 1, {"n": int(name)})], cpu=cpu) for cpu in (10, 1)))
+            (folder / "metadata").write_text(re.sub('uuid = ".*?";', "", trace.tsdl()))
+        self.assertEqual(self.sextant("print", "--format", "babeltrace", "--no-delta", self.tmp).stdout,
+                         self.run_program(babeltrace_2_1(), "--no-delta", self.tmp).stdout)
+        times = [event["ts"] for event in self.events(self.tmp)]
+        self.assertEqual(times, sorted(times))
 
     def test_clock_options_are_babeltrace2s(self):
         peer, zone = babeltrace_2_1(), support.ENV | {"TZ": "XYZ-5:30"}
