@@ -56,10 +56,12 @@ class NativeText(support.Case):
             since, wanted = {}, collections.Counter()
             for event in native(text):
                 if event.name == "sched_switch":
-                    prev = int(re.search(r"(?:pid=|:)(\d+) (?:prev_prio|\[)", event.text)[1])
+                    prev, to = map(int, re.findall(r"(?:pid=|:)(\d+) (?:\w+_prio|\[)", event.text))
                     if prev and event.cpu in since:
-                        wanted[prev] += event.ts - since[event.cpu]
-                    since[event.cpu] = event.ts
+                        # A leader that dies in another thread's exec leaves under that one's id.
+                        tid, begin = since[event.cpu]
+                        wanted[tid if re.search(r"\bX ==>", event.text) else prev] += event.ts - begin
+                    since[event.cpu] = to, event.ts
             self.assertEqual({row["tid"]: row["run_ns"] for row in self.report("cpu", name)["threads"] if row["run_ns"]},
                              wanted)
 

@@ -49,6 +49,12 @@ class Cpu(Reporting):
                                      (10, 0, 1, switch(1, "S", 2)), (30, 0, 2, switch(2, "S", 0))])
         self.assertEqual(pick(report["threads"], "tid", "run_ns"), [(1, 5), (2, 5), (2, 20)])
 
+    def test_an_exec_swaps_the_ids_of_two_threads(self):
+        start = [(0, 0, 0, switch(0, "R", 1)), (1, 0, 1, fork(1, 2)), (2, 1, 0, switch(0, "R", 2))]
+        for leader in 1, 2:
+            report = self.report("cpu", start + [(10, 0, leader, switch(leader, "X", 0)), (22, 1, 1, switch(1, "R", 0))])
+            self.assertEqual((pick(report["threads"], "tid", "run_ns"), report["unpaired"]), ([(1, 30)], 0))
+
     def test_a_loss_or_a_missing_switch_is_nobodys_time(self):
         report = self.report("cpu", [(0, 0, 0, switch(0, "R", 1)), lost(0), (50, 0, 1, switch(1, "S", 2)),
                                      (60, 0, 3, switch(3, "S", 4)), (75, 0, 4, switch(4, "S", 0))])

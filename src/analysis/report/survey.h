@@ -19,6 +19,7 @@ struct sx_timing {
 struct sx_survey_thread {
 	struct sx_subject subject;
 	struct sx_survey_cpu *cpu; /* where it runs, or NULL */
+	const struct sx_survey_thread *parent; /* that forked it; NULL: unknown */
 	const struct sx_source *source; /* whose task table may know its name at @last_seen */
 	int64_t last_seen;
 	size_t name_size;

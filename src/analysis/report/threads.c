@@ -179,19 +179,61 @@ static void leave(struct sx_survey_cpu *cpu)
 	cpu->thread = &cpu->nobody;
 }
 
+/* A thread that execs, and is not its process's leader, goes on under the leader's id. */
+static void take_over(struct sx_survey *survey, struct sx_survey_cpu *cpu,
+		      struct sx_survey_thread *leader, struct sx_survey_thread *old)
+{
+	if (old->is_dead)
+		return;
+	sx_timing_drop(survey, &leader->activity.timing);
+	leader->activity = old->activity;
+	old->activity = (struct sx_activity){};
+	old->is_dead = true;
+	if (cpu->thread == old) {
+		leave(cpu);
+		cpu->thread = leader;
+		leader->cpu = cpu;
+	}
+}
+
+static bool are_kin(const struct sx_survey_thread *a, const struct sx_survey_thread *b)
+{
+	if (a->subject.leader && b->subject.leader)
+		return a->subject.leader == b->subject.leader;
+	return a->parent == b || b->parent == a;
+}
+
+/*
+ * The thread that a switch calls @tid, when the CPU had another. The two threads of such an exec
+ * swap ids some time before sched_process_exec says so, and either can be switched out meanwhile.
+ */
+static struct sx_survey_thread *find_prev(struct sx_survey *survey, struct sx_survey_cpu *cpu,
+					  const struct sx_event *event, int32_t tid, bool dies)
+{
+	struct sx_survey_thread *named = sx_survey_thread(survey, cpu, event, tid, true);
+
+	if (!cpu->has_switched || !are_kin(named, cpu->thread))
+		return named;
+	if (named->is_dead)
+		take_over(survey, cpu, named, cpu->thread);
+	return dies && !named->is_dead ? cpu->thread : named;
+}
+
 enum { PREV_TID, NEXT_TID, PREV_COMM, NEXT_COMM, PREV_STATE, NEXT_PRIO };
 
 SX_SURVEY_HANDLER(sx_survey_on_switch)
 {
 	int32_t prev_tid = sx_field_int(event, binding->fields[PREV_TID]);
 	int32_t next_tid = sx_field_int(event, binding->fields[NEXT_TID]);
+	enum sx_task_state state =
+		sx_task_state_of(binding->kernel, sx_survey_int(event, binding, PREV_STATE, -1));
 	struct sx_switch change = {
 		event,
 		prev_tid == cpu->thread->subject.tid || prev_tid == -1 ?
 			cpu->thread :
-			sx_survey_thread(survey, cpu, event, prev_tid, true),
+			find_prev(survey, cpu, event, prev_tid, state == SX_TASK_DEAD),
 		sx_survey_thread(survey, cpu, event, next_tid, true),
-		sx_task_state_of(binding->kernel, sx_survey_int(event, binding, PREV_STATE, -1)),
+		state,
 		sx_survey_int(event, binding, NEXT_PRIO, SX_NO_NUMBER),
 	};
 
@@ -229,6 +271,8 @@ static SX_SURVEY_HANDLER(on_fork)
 
 	struct sx_survey_thread *child = add_thread(survey, cpu, event, tid);
 
+	if (child != &cpu->nobody)
+		child->parent = cpu->thread;
 	set_process(survey, cpu, child, event, sx_survey_int(event, binding, 1, -1));
 	sx_survey_suggest_name(survey, child, event, binding->fields[2]);
 }
@@ -250,21 +294,9 @@ static SX_SURVEY_HANDLER(on_exec)
 		set_name(survey, thread,
 			 (struct sx_span){ path.data + start,
 					   SX_MIN(path.size - start, COMM_LENGTH) });
-	if (old_tid <= 0 || old_tid == tid)
-		return;
-
-	/* A thread that is not its process's leader goes on under the leader's id. */
-	struct sx_survey_thread *old = sx_survey_thread(survey, cpu, event, old_tid, false);
-
-	sx_timing_drop(survey, &thread->activity.timing);
-	thread->activity = old->activity;
-	old->activity = (struct sx_activity){};
-	old->is_dead = true;
-	if (cpu->thread == old) {
-		leave(cpu);
-		cpu->thread = thread;
-		thread->cpu = cpu;
-	}
+	if (old_tid > 0 && old_tid != tid)
+		take_over(survey, cpu, thread,
+			  sx_survey_thread(survey, cpu, event, old_tid, false));
 }
 
 static SX_SURVEY_HANDLER(on_dump)
