@@ -37,12 +37,13 @@
           <stateAttribute type="location" value="Key"/><stateValue type="eventField" value="cpu"/>
         </stateChange>
       </action>
+      <action id="report"><segment><segType segName="call"/></segment></action>
       <fsm id="call">
         <state id="idle">
           <transition event="sched_switch" cond="too_few" target="open" action="park"/>
           <transition event="syscall_entry_*" target="open" action="enter"/>
         </state>
-        <state id="open"><transition event="syscall_exit_*" cond="same_cpu" target="done"/></state>
+        <state id="open"><transition event="syscall_exit_*" cond="same_cpu" target="done" action="report"/></state>
         <final id="done"/>
       </fsm>
     </patternHandler>

@@ -18,5 +18,5 @@ def rows(bench: Bench) -> None:
 
     many = PROJECT / "bench" / "open-scenarios.xml"
     one = bench.made("one-scenario.xml", ["sh", "-c", 'sed s/-10000/-1/ "$0" >"$1"', many, "{}"])
-    bench.row("XML pattern, 10,000 scenarios open", [*state, many, "--at", "+50%"],
-              [bench.sextant, *state, one, "--at", "+50%"], "the same with one", target=0.8)
+    bench.row("XML pattern, 10,000 scenarios open", [*state, many, "--segments"],
+              [bench.sextant, *state, one, "--segments"], "the same with one", target=0.8)

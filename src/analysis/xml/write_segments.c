@@ -20,6 +20,7 @@ struct writer {
 	SX_VEC(struct group) groups;
 	struct sx_map group_of; /* a name to its place plus one */
 	int name_width;
+	struct sx_leading time;
 };
 
 static void writer_fini(struct writer *w)
@@ -43,15 +44,18 @@ static const char *name_of(const struct writer *w, const struct sx_xml_segment *
 	return sx_pool_text(&w->analysis->history->strings, segment->name);
 }
 
-static void put_tsv(const struct writer *w, const struct sx_xml_segment *segment,
-		    struct sx_buf *out)
+static void put_tsv(struct writer *w, const struct sx_xml_segment *segment, struct sx_buf *out)
 {
 	const struct sx_xml_shape *shape = &w->analysis->shapes.items[segment->shape];
+	char *at = sx_buf_room(out, (size_t)2 * SX_NUMBER_ROOM);
 
-	sx_buf_i64(out, segment->start);
-	sx_buf_char(out, '\t');
-	sx_buf_i64(out, segment->end);
-	sx_buf_char(out, '\t');
+	if (!at)
+		return;
+	at = sx_put_near(at, segment->start, &w->time);
+	*at++ = '\t';
+	at = sx_put_near(at, segment->end, &w->time);
+	*at++ = '\t';
+	out->size = at - out->data;
 	sx_state_escape(out, sx_span_of(name_of(w, segment)), false);
 	for (size_t i = 0; i < shape->count; i++) {
 		struct sx_state value = w->analysis->values.items[segment->values + i];
