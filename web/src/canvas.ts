@@ -1,6 +1,6 @@
 // What all canvases share: the theme's colours, sharp pixels, and a few shapes.
 import type { Annotation } from "./protocol";
-import { redraw } from "./state";
+import { redraw, state } from "./state";
 import type { Range, Scale } from "./time";
 
 export type Context = CanvasRenderingContext2D;
@@ -28,14 +28,18 @@ export function switchTheme(): void {
 
 prefersDark.onchange = applyTheme;
 
+/** What a canvas must be painted again for, whatever it shows. */
+export const looks = (canvas: HTMLCanvasElement): string =>
+  JSON.stringify([state, theme, canvas.clientWidth, canvas.clientHeight, devicePixelRatio]);
+
 /** Clear a canvas, and give a context that counts in CSS pixels. */
 export function prepare(canvas: HTMLCanvasElement): Context {
   const width = Math.round(canvas.clientWidth * devicePixelRatio);
   const height = Math.round(canvas.clientHeight * devicePixelRatio);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = canvas.getContext("2d") as Context;
+  const context = canvas.getContext("2d", { alpha: false }) as Context;
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  context.clearRect(0, 0, width / devicePixelRatio + 1, height / devicePixelRatio + 1);
+  box(context, theme.back, 1, 0, 0, width / devicePixelRatio + 1, height / devicePixelRatio + 1);
   context.imageSmoothingEnabled = false;
   context.font = FONT;
   context.textBaseline = "middle";

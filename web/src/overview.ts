@@ -1,7 +1,7 @@
 // The strip with the events of the whole trace, on which the view is a window.
-import { area, band, box, paintLosses, prepare, theme } from "./canvas";
+import { area, band, box, looks, paintLosses, prepare, theme } from "./canvas";
 import { choice, isFiltered } from "./choice";
-import { byId, drag } from "./dom";
+import { byId, changes, drag } from "./dom";
 import { losses } from "./losses";
 import { HISTOGRAM, over, type Series } from "./protocol";
 import { model, Query, selection, setView, status, view, whole } from "./state";
@@ -9,39 +9,43 @@ import { between, clamp, middle, Scale, shift, span } from "./time";
 
 const COLUMN_PIXELS = 2,
   GRIP_PIXELS = 4;
-const canvas = byId<HTMLCanvasElement>("overview");
+const canvas = byId<HTMLCanvasElement>("overview"),
+  hasChanged = changes();
 const all = new Query<number[]>(),
   some = new Query<number[]>();
 
 /** Square roots, so that one burst does not flatten the rest. */
-function counts(query: Query<number[]>, events: object): number[] {
+function counts(query: Query<number[]>, events: object): number[] | undefined {
   const columns = Math.max(1, Math.floor(canvas.clientWidth / COLUMN_PIXELS));
   const question = { ...over(whole(), columns), ...events, requested_items: [0], compact: true };
-  return (
-    query.want(question, async () =>
-      (await model<{ series: Series[] }>(`XY/${HISTOGRAM}/xy`, question)).series[0].yValues.map(
-        Math.sqrt,
-      ),
-    ) ?? []
+  return query.want(question, async () =>
+    (await model<{ series: Series[] }>(`XY/${HISTOGRAM}/xy`, question)).series[0].yValues.map(
+      Math.sqrt,
+    ),
   );
 }
 
 export function renderOverview(): void {
-  const context = prepare(canvas),
-    scale = new Scale(whole(), canvas.clientWidth);
-  const height = canvas.clientHeight,
+  const scale = new Scale(whole(), canvas.clientWidth),
     events = choice(),
     selected = selection();
+  const every = status.hasTable ? counts(all, {}) : undefined;
+  const matching = events && isFiltered() ? counts(some, events) : undefined;
+  const lost = losses.inTrace(Math.max(1, scale.width)),
+    height = canvas.clientHeight;
+  if (!hasChanged(looks(canvas), every, matching, ...lost)) return;
+
+  const context = prepare(canvas);
   const plot = (values: number[], colour: string): void =>
     area(context, values, 0, Math.max(...values), [0, 4, scale.width, height - 4], colour);
-  if (status.hasTable) plot(counts(all, {}), isFiltered() ? theme.line : theme.chart);
-  if (events && isFiltered()) plot(counts(some, events), theme.accent);
+  if (every) plot(every, isFiltered() ? theme.line : theme.chart);
+  if (matching) plot(matching, theme.accent);
 
   const left = Math.floor(scale.x(view().start)),
     right = Math.max(scale.x(view().end), left + 2);
   box(context, theme.back, 0.45, 0, 0, left, height);
   box(context, theme.back, 0.45, right, 0, scale.width - right, height);
-  paintLosses(context, scale, losses.inTrace(Math.max(1, canvas.width)), height);
+  paintLosses(context, scale, lost, height);
   if (selected) band(context, scale, selected, theme.accent, height);
   context.strokeStyle = theme.text;
   if (span(view()) < span(whole()))

@@ -1,5 +1,15 @@
 // The timeline's canvas: states and curves, with marks, arrows and the critical path over them.
-import { area, box, edges, paintLosses, prepare, shade, theme, type Context } from "./canvas";
+import {
+  area,
+  box,
+  edges,
+  looks,
+  paintLosses,
+  prepare,
+  shade,
+  theme,
+  type Context,
+} from "./canvas";
 import { isFiltered } from "./choice";
 import { byId, changes } from "./dom";
 import { laneOf, pinnedHeight, visibleLanes, yOf, type Lane } from "./layout";
@@ -15,7 +25,8 @@ export const plotScale = (): Scale => new Scale(view(), canvas.clientWidth);
 
 /** Rows this near to the screen are fetched too, so that scrolling shows no blanks. */
 const MARGIN = 120;
-const hasChanged = changes();
+const hasSceneChanged = changes(),
+  hasDataChanged = changes();
 
 function paintCurve(context: Context, scale: Scale, row: Row, y: number, height: number): void {
   if (!row.curve) return;
@@ -151,22 +162,22 @@ export function renderPlot(): void {
   const path = explanation(),
     selected = selection(),
     lost = losses.inView(columns);
-  const isStale = hasChanged(
-    JSON.stringify([state, theme, columns, height]),
-    path,
+  // A gesture shows at once, with the old data stretched. New data waits for the rest of it.
+  const hasMoved = hasSceneChanged(looks(canvas), path, ...visibleLanes());
+  if (!hasMoved && sections.some((section) => section.isFetching)) return;
+  const hasNews = hasDataChanged(
     ...lost,
-    ...visibleLanes(),
     ...rows.map((row) => row.sampledFor),
     ...shown.flatMap(({ arrows, marks }) =>
-      [arrows.value, marks.value].map((list) => (list?.length ? list : 0)),
+      [arrows.value, marks.value].map((list) => list?.length && list),
     ),
   );
-  if (!isStale) return;
+  if (!hasMoved && !hasNews) return;
 
   const context = prepare(canvas);
   for (const isPinned of [false, true]) {
     const bottom = isPinned ? pinnedHeight() : height;
-    box(context, theme.back, 1, 0, 0, scale.width + 1, bottom);
+    if (isPinned) box(context, theme.back, 1, 0, 0, scale.width + 1, bottom);
     if (selected) shade(context, scale, selected, theme.accent, bottom);
     for (const time of ticks(scale).times) {
       box(context, theme.line, 0.6, Math.floor(scale.x(time)), 0, 1, bottom);

@@ -1,13 +1,14 @@
 // The time axis. Its labels count from a round time, which is written once beside them.
-import { band, box, prepare, theme } from "./canvas";
-import { byId, drag } from "./dom";
+import { band, box, looks, prepare, theme } from "./canvas";
+import { byId, changes, drag } from "./dom";
 import { rangeText, selection, update, view } from "./state";
 import { between, clamp, count, Scale, seconds, span, unitOf } from "./time";
 
 const TICK_PIXELS = 100,
   SECOND = 10n ** 9n,
   LONG_UPTIME = 100_000n * SECOND;
-const canvas = byId<HTMLCanvasElement>("ruler");
+const canvas = byId<HTMLCanvasElement>("ruler"),
+  hasChanged = changes();
 
 const roundDown = (time: bigint, step: bigint): bigint => time - (((time % step) + step) % step);
 
@@ -23,6 +24,7 @@ export function ticks(scale: Scale): { step: bigint; times: bigint[] } {
 }
 
 export function renderRuler(): void {
+  if (!hasChanged(looks(canvas))) return;
   const context = prepare(canvas),
     scale = new Scale(view(), canvas.clientWidth);
   const height = canvas.clientHeight,

@@ -59,6 +59,10 @@ export class Section {
     return !this.output.optional !== items(state.flipped).includes(this.output.id);
   }
 
+  get isFetching(): boolean {
+    return !this.samples.isCurrent || !this.arrows.isCurrent || !this.marks.isCurrent;
+  }
+
   get styles(): Style[] {
     return this.content.value?.styles ?? [];
   }
