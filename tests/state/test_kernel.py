@@ -136,6 +136,13 @@ class Rules(TraceCase):
         self.assertEqual(history.changes("IRQs/4\\/dev4"), [(10, 0), (20, 1), (30, 0), (40, None)])
         self.assertEqual(history.changes("Soft_IRQs/3"), [(25, 1), (35, 8), (50, None)])
 
+    def test_handlers_past_their_limits(self):
+        history = self.history((0, 0, 0, switch(0, "R", 7)), *((n, 0, 7, irq_entry(n)) for n in range(1, 18)),
+                               (20, 0, 7, irq_exit(1)), (30, 0, 7, irq_entry(4) + "x" * 500))
+        self.assertEqual(history.changes("IRQs/16\\/dev16"), [(16, 0), (17, None)])
+        self.assertEqual(history.changes("CPUs/0")[1:], [(1, CPU_IRQ), (20, CPU_USER), (30, CPU_IRQ)])
+        self.assertEqual(history.at("IRQs/4\\/dev4" + "x" * 124, 30), 0)
+
     def test_frequencies(self):
         history = self.history((0, 0, 0, switch(0, "R", 7)),
                                (10, 0, 7, "cpu_frequency: state=3000000 cpu_id=1"),

@@ -33,7 +33,8 @@ void sx_thread_rename(struct sx_tracker *tracker, struct sx_tracked_thread *thre
 	if (SX_LIKELY(text.size >= old.size && (text.size == old.size || !text.data[old.size]) &&
 		      !memcmp(text.data, old.data, old.size)))
 		return;
-	set_name(tracker, thread, event->ts, sx_field_text(event, name));
+	if (text.size && text.data[0])
+		set_name(tracker, thread, event->ts, sx_field_text(event, name));
 }
 
 void sx_thread_set_pid(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t time,
@@ -61,7 +62,7 @@ SX_HANDLER(sx_on_fork)
 	struct sx_tracked_thread *parent = bound_thread(tracker, cpu, event, binding, 0);
 	struct sx_tracked_thread *child = bound_thread(tracker, cpu, event, binding, 1);
 
-	if (child == parent)
+	if (child == parent || !child->ids.tid)
 		return;
 	if (!cpu->thread)
 		sx_cpu_adopt(tracker, cpu, parent, event->ts);

@@ -13,8 +13,11 @@ static int64_t state_of(const struct sx_tracker *tracker, const struct sx_tracke
 static void set_prio(struct sx_tracker *tracker, struct sx_tracked_thread *thread,
 		     const struct sx_event *event, const struct sx_field *prio)
 {
-	if (prio)
-		sx_track_int(tracker, thread->ids.prio, event->ts, sx_field_int(event, prio));
+	/* No thread has the kernel's priority 99, so the view's -1 always means unknown. */
+	int64_t value = prio ? sx_field_int(event, prio) : -1;
+
+	if (value != -1)
+		sx_track_int(tracker, thread->ids.prio, event->ts, value);
 }
 
 /* The state of a thread that is off its CPU. During a loss it could be running unseen. */
