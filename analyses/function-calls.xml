@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The call stack of each thread. Record the kernel's function_graph tracer; or build a program
-     with -finstrument-functions, preload liblttng-ust-cyg-profile.so, and record
-     lttng_ust_cyg_profile:* with the contexts vtid and procname. -->
+<!-- The call stack of each thread. A program must be built with -finstrument-functions, and
+     run with liblttng-ust-cyg-profile.so preloaded.
+     Record the function_graph tracer, or lttng_ust_cyg_profile:* with the context vtid. -->
 <tmfxml>
   <stateProvider id="function-calls" version="1">
     <head>

@@ -1,11 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Spans and counters from the markers that atrace writes. Any program can write them to
-     /sys/kernel/tracing/trace_marker (ftrace:print) or to /proc/lttng-logger (lttng_logger):
+<!-- Spans and counters from the markers that atrace writes. Any program can write them:
        B|PID|NAME         begin a span in this thread; spans nest
        E                  end the innermost one
        S|PID|NAME|COOKIE  begin a span that any thread may end
        F|PID|NAME|COOKIE  end it
-       C|PID|NAME|VALUE   set a counter -->
+       C|PID|NAME|VALUE   set a counter
+     Record writes to /sys/kernel/tracing/trace_marker or to /proc/lttng-logger. -->
 <tmfxml>
   <stateProvider id="markers" version="1">
     <head>

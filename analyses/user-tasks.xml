@@ -1,9 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- The task that a program's runtime runs on each CPU and in each thread.
-     Record, with the contexts vpid, vtid and procname, tracepoints whose names end in
-       task_begin, with the field "id"
-       task_end
-       task_label, with "id" and "label", if tasks have names. -->
+     Record your tracepoints *task_begin (with the field id), *task_end and perhaps *task_label
+     (id, label), with the contexts vpid, vtid and procname. -->
 <tmfxml>
   <stateProvider id="user-tasks" version="1">
     <head>
@@ -61,8 +59,19 @@
 
     <eventHandler eventName="*task_begin">
       <stateChange>
-        <stateAttribute type="location" value="Thread"/>
-        <stateValue type="eventField" value="context._procname"/>
+        <if>
+          <condition>
+            <stateAttribute type="location" value="Thread"/>
+            <stateValue type="null"/>
+          </condition>
+        </if>
+        <then>
+          <stateAttribute type="location" value="Thread"/>
+          <stateValue type="script" value="(name || 'thread') + ' (' + tid + ')'">
+            <stateValue id="name" type="eventField" value="context._procname"/>
+            <stateValue id="tid" type="eventField" value="context._vtid"/>
+          </stateValue>
+        </then>
       </stateChange>
       <stateChange>
         <stateAttribute type="location" value="Thread"/>

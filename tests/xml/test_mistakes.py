@@ -57,6 +57,7 @@ class Files(Case):
                 ("      </stateChange>\n", "", r"9:7: mismatched tag\n.*<stateChange> of line 6 is still open"),
                 ('"size"', '"a<b"', r"8:\d+: .*\n.*&lt;"),
                 ("<stateChange>", "<stateChange>4", r"6:20: <stateChange> cannot hold text"),
+                ("<location ", '<definedValue name="" value="1"/><location ', r"4:5: <definedValue> needs name="),
                 ("tmfxml", "html", r"2:1: the outermost element is <html>"),
                 (GOOD, "", r"1:1: no element found")):
             with self.subTest(new):

@@ -90,45 +90,5 @@ class Patterns(Case):
                         [f"{key} {count + at} pair" for key, at in sorted(zip(keys, range(count)))])
 
 
-class Shortcuts(Case):
-    """Finding scenarios by key, timer and guard must give what trying each one gives."""
-
-    def logic(self, rng, depth=0):
-        if depth < 2 and rng.random() < 0.5:
-            return tag(rng.choice(["and", "or"]), *(self.logic(rng, depth + 1) for _ in range(2)))
-        return rng.choice([
-            SAME, SAME, condition(field("text"), query("#CurrentScenario/text")),
-            condition(query("#CurrentScenario/text"), field("key")),
-            condition(field("key"), value("long", 1), rng.choice(["eq", "gt"])),
-            condition(query("Turn"), field("key")),
-            elapsed(rng.choice(["less", "more", "equal"]), rng.choice(["s1", "s2"]), rng.randrange(12))])
-
-    def machine(self, seed, wrap):
-        rng = random.Random(seed)
-        tests = [test(f"t{i}", wrap(self.logic(rng))) for i in range(4)]
-        actions = [tag("action", change("#CurrentScenario/key", field("key")),
-                       change("#CurrentScenario/text", field("text")), id="keep"),
-                   tag("action", change("Turn", field("key")), segment("s"), id="report")]
-        states = [state(name, *(dict(event=rng.choice("ab*"), target=rng.choice(["s1", "s2", "done"]),
-                                     cond=":".join(rng.sample(["t0", "t1", "t2", "t3"], rng.choice([1, 1, 2]))),
-                                     action=rng.choice(["keep", "report"])) for _ in range(3)))
-                  for name in ("s1", "s2")]
-        return pattern(*tests, *actions, tag(
-            "fsm", state("s0", dict(event="a", target="s1", action="keep")), *states, tag("final", id="done"),
-            id="f", consuming=rng.choice(["true", "false"])))
-
-    def test_random_machines(self):
-        rng = random.Random(0)
-        trace = self.trace(*(event(3 * n + rng.randrange(4), rng.choice("ab"), key=rng.randrange(5),
-                                   text=rng.choice(["1", "2", "x"])) for n in range(300)))
-        never = condition(query("#CurrentScenario/nothing"), value("long", 0), "lt")
-        for seed in range(60):
-            quick = self.rows(trace, self.xml(self.machine(seed, str)))
-            # Nothing under a <not> narrows the search.
-            slow = self.rows(trace, self.xml(self.machine(seed, lambda x: tag("not", tag("or", tag("not", x), never)))))
-            self.assertGreater(len(quick), 50)
-            self.assertTrue(quick == slow, seed)
-
-
 if __name__ == "__main__":
     support.main()

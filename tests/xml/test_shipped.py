@@ -26,7 +26,7 @@ class Shipped(Case):
         trace = self.trace(event(1, "other"))
         for file in SHIPPED:
             self.rows(trace, file.stem, warns=True)
-            self.assertRegex(self.warnings, rf"^sextant: {file.stem}: the trace has none of its events; record .*\n$")
+            self.assertRegex(self.warnings, rf"^sextant: {file.stem}: the trace has none of its events; record \S+( \S+)+\n$")
 
     def test_cpu_power(self):
         trace = self.text((0, "cpu_idle: state=1 cpu_id=0"), (0, "cpu_frequency: state=800000 cpu_id=3"),
@@ -44,6 +44,7 @@ class Shipped(Case):
         self.assertEqual(self.rows(trace, "user-tasks", "--path", "*/Task"), [
             "CPUs/0/Task 2 3 string gemm", "CPUs/1/Task 3 4 string 6",
             "Threads/2/Task 2 3 string gemm", "Threads/3/Task 3 4 string 6"])
+        self.assertIn("w (3)", self.rows(trace, "user-tasks", "--view", "user-tasks.threads"))
 
     def test_markers(self):
         marks = [(1, "E"), (1, "B|1|outer"), (1, "B|1|in|ner"), (2, "S|1|load|9"), (1, "Elephant"), (1, "E|1"),

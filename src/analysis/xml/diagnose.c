@@ -50,6 +50,10 @@ void sx_xml_describe_events(const struct sx_xml *xml, struct sx_buf *out)
 {
 	SX_AUTO(sx_pool_fini) struct sx_pool names = {};
 
+	if (xml->is_shipped) {
+		sx_buf_text(out, xml->advice);
+		return;
+	}
 	sx_vec_each(node, &xml->nodes) {
 		const char *list = (*node)->events ? (*node)->events->text : "";
 
@@ -124,19 +128,16 @@ static bool is_empty(const struct sx_history *history)
 /* A shipped analysis serves several tracers, so some of its handlers always stay idle. */
 static void diagnose_shipped(struct xml_run *run)
 {
-	struct sx_buf *names = &run->scratch;
-
 	xml_each_within(node, run->node)
 		if (node->events && run->facts[node->index].has_matched)
 			return;
-	names->size = 0;
-	sx_xml_describe_events(run->xml, names);
+
 	sx_history_fail(
 		run->history,
 		sx_xml_add_warning(run->result,
 				   sx_error_new(SX_ERR_MISSING,
 						"%s: the trace has none of its events; record %s",
-						run->xml->path, sx_buf_string(names))));
+						run->xml->path, run->xml->advice)));
 }
 
 static void diagnose_own(struct xml_run *run)

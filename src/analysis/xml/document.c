@@ -93,6 +93,20 @@ const char *sx_xml_shipped(size_t index)
 	return file->name;
 }
 
+/* The first comment of a shipped file ends with the sentence "Record ...". */
+static struct sx_error *read_advice(struct sx_xml *xml, const char *text)
+{
+	const char *at = strstr(text, "Record ") + strlen("Record "), *end = strstr(at, ". -->");
+	char *advice = SX_NEED(sx_arena_zero(&xml->arena, 1, end - at + 1));
+
+	xml->is_shipped = true;
+	xml->advice = advice;
+	for (; at < end; at++)
+		if (*at != '\n' && (*at != ' ' || at[1] != ' '))
+			*advice++ = *at;
+	return NULL;
+}
+
 static struct sx_error *open_shipped(const char *name, struct sx_xml **out)
 {
 	SX_AUTO(sx_buf_fini) struct sx_buf names = {};
@@ -101,8 +115,7 @@ static struct sx_error *open_shipped(const char *name, struct sx_xml **out)
 		if (sx_starts_with(name, file->name) &&
 		    (!name[strlen(file->name)] || !strcmp(name + strlen(file->name), ".xml"))) {
 			SX_TRY(sx_xml_open_bytes(file->name, sx_embedded_bytes(file), out));
-			(*out)->is_shipped = true;
-			return NULL;
+			return read_advice(*out, (const char *)file->begin);
 		}
 		sx_buf_printf(&names, "%s%s", names.size ? ", " : "", file->name);
 	}

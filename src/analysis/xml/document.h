@@ -136,6 +136,7 @@ struct sx_xml {
 	struct sx_arena arena;
 	const char *path;
 	bool is_shipped;
+	const char *advice; /* of a shipped analysis: what to record */
 	struct xml_node *root;
 	SX_VEC(struct xml_node *) nodes; /* in the order of the file */
 	SX_VEC(const char *) warnings;

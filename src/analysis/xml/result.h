@@ -83,7 +83,7 @@ double sx_xml_chart_value(struct sx_state value);
 bool sx_xml_fits(const struct sx_xml *xml, const struct sx_trace *trace, const uint64_t *counts);
 /* The label of the file's first analysis. */
 const char *sx_xml_title(const struct sx_xml *xml);
-/* Append the event names that the file waits for: "power_cpu_idle, power_cpu_frequency". */
+/* Append what to record for the file: "power:cpu_frequency and power:cpu_idle". */
 void sx_xml_describe_events(const struct sx_xml *xml, struct sx_buf *out);
 
 static inline void sx_xml_result_closep(struct sx_xml_result **result)

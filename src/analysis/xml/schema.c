@@ -232,8 +232,8 @@ static struct sx_error *require(const struct sx_xml *xml, const struct xml_node 
 	struct sx_error *error;
 
 	for (const struct xml_attribute *a = node->attributes; a->name; a++)
-		if (a->name == name &&
-		    (*a->value || !strcmp(name, "path") || node->kind == XML_DEFINED))
+		if (a->name == name && (*a->value || !strcmp(name, "path") ||
+					(node->kind == XML_DEFINED && !strcmp(name, "value"))))
 			return NULL;
 	error = sx_xml_mistake(xml, node, "<%s> needs %s=\"...\"", node->tag, name);
 	if (rules[node->kind].is_open && *written && strcasecmp(*written, name) != 0)

@@ -22,7 +22,7 @@ struct sx_error *sx_xml_read_legend(const struct xml_node *node, struct sx_xml_v
 
 		SX_NEED(sx_vec_push(
 			&view->legend,
-			(struct sx_xml_legend){ sx_xml_get(defined, "name") ?: "",
+			(struct sx_xml_legend){ sx_xml_get(defined, "name"),
 						number.type == SX_STATE_LONG ? number : text,
 						defined->text }));
 	}
