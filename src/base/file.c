@@ -108,11 +108,17 @@ void sx_file_drop(const struct sx_file *file, size_t from, size_t to)
 		madvise((void *)(file->data + from), to - from, MADV_DONTNEED);
 }
 
+void sx_file_drop_around(const struct sx_file *file, size_t from, size_t to)
+{
+	sx_file_drop(file, from - from % SX_RELEASE_STEP, to + -to % SX_RELEASE_STEP);
+}
+
 void sx_file_release(const struct sx_file *file, size_t *from, size_t to)
 {
 	to -= to % SX_RELEASE_STEP;
 	if (to > *from) {
-		sx_file_drop(file, *from, to);
+		/* Events that were still in use at the last release have brought pages back. */
+		sx_file_drop_around(file, *from - (*from > 0), to);
 		*from = to;
 	}
 }

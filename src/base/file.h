@@ -34,6 +34,8 @@ void sx_file_close(struct sx_file *file);
 void sx_file_release(const struct sx_file *file, size_t *from, size_t to);
 /* Give back the memory behind a range at once. */
 void sx_file_drop(const struct sx_file *file, size_t from, size_t to);
+/* The same for the whole huge pages that the range is in, since one touch can map all of one. */
+void sx_file_drop_around(const struct sx_file *file, size_t from, size_t to);
 
 static inline struct sx_cursor sx_file_cursor(const struct sx_file *file)
 {

@@ -58,7 +58,7 @@ static struct sx_error *parse_block(void *context, size_t index, unsigned number
 	block.parser = number;
 	block.offset = worker->spool.size;
 	block.size = worker->parser.records.size;
-	sx_file_drop(&source->file, text->blocks.items[index].begin, block.end);
+	sx_file_drop_around(&source->file, text->blocks.items[index].begin, block.end);
 	text->blocks.items[index] = block;
 	return sx_spool_write(&worker->spool, worker->parser.records.data, block.size);
 }
@@ -271,9 +271,9 @@ static void give_back(struct cursor *c, size_t end)
 	for (; c->first < end; c->first++) {
 		const struct sx_text_block *block = c->run->blocks.items[c->first];
 
-		sx_file_drop(&c->text->source->file, block->begin, block->end);
-		sx_file_drop(&c->text->workers[block->parser].records, block->offset,
-			     block->offset + block->size);
+		sx_file_drop_around(&c->text->source->file, block->begin, block->end);
+		sx_file_drop_around(&c->text->workers[block->parser].records, block->offset,
+				    block->offset + block->size);
 	}
 }
 
@@ -309,7 +309,7 @@ static void text_sweep(const struct sx_source *source)
 	const struct text *text = source->state;
 
 	for (const struct worker *w = text->workers; w < text->workers + MAX_WORKERS; w++)
-		sx_file_drop(&w->records, 0, SIZE_MAX);
+		sx_file_drop_around(&w->records, 0, SIZE_MAX);
 }
 
 static void text_close(struct sx_source *source)

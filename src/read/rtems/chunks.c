@@ -10,6 +10,7 @@ enum { MAX_CHUNK = 1 << 18 };
 struct splitter {
 	struct sx_rtems *rtems;
 	struct sx_spool table;
+	struct sx_buf blocks[SX_RTEMS_MAX_CPUS]; /* that are not full yet */
 	struct sx_rtems_sent next; /* the chunk that the framing so far describes */
 	uint32_t tail;
 	bool has_head;
@@ -19,10 +20,21 @@ struct splitter {
 	uint64_t unsure;
 };
 
+static struct sx_error *append(struct splitter *s, const struct sx_rtems_chunk *chunk)
+{
+	struct sx_buf *block = &s->blocks[chunk->cpu];
+
+	sx_buf_put(block, chunk, sizeof(*chunk));
+	SX_NEED(!block->failed);
+	if (block->size < SX_RTEMS_BLOCK)
+		return NULL;
+	block->size = 0;
+	return sx_spool_write(&s->table, block->data, SX_RTEMS_BLOCK);
+}
+
 static struct sx_error *put(struct splitter *s, const struct sx_rtems_chunk *chunk)
 {
-	return chunk->count || chunk->lost ? sx_spool_write(&s->table, chunk, sizeof(*chunk)) :
-					     NULL;
+	return chunk->count || chunk->lost ? append(s, chunk) : NULL;
 }
 
 static void drop_overwritten(struct splitter *s, struct sx_rtems_sent *held)
@@ -146,8 +158,11 @@ static struct sx_error *finish(struct splitter *s)
 {
 	struct sx_source *source = s->rtems->source;
 
-	for (unsigned cpu = 0; cpu < source->cpu_count; cpu++)
+	for (unsigned cpu = 0; cpu < source->cpu_count; cpu++) {
 		SX_TRY(put(s, &s->held[cpu].chunk));
+		while (s->blocks[cpu].size)
+			SX_TRY(append(s, &(struct sx_rtems_chunk){ .cpu = cpu }));
+	}
 	if (s->unsure)
 		sx_source_note(source, SX_NOTE_REMARK,
 			       "the target may have overwritten up to %" PRIu64
@@ -163,6 +178,8 @@ struct sx_error *sx_rtems_find_chunks(struct sx_rtems *rtems, bool was_stopped)
 	struct splitter s = { rtems };
 	struct sx_error *error = split(&s, end) ?: finish(&s);
 
+	for (size_t cpu = 0; cpu < SX_RTEMS_MAX_CPUS; cpu++)
+		sx_buf_fini(&s.blocks[cpu]);
 	sx_spool_fini(&s.table);
 	sx_file_drop(file, 0, file->size);
 	if (end < file->size && !was_stopped)

@@ -43,6 +43,9 @@ struct sx_rtems_chunk {
 	uint32_t count, cpu;
 };
 
+/* The table of chunks is in blocks, each of one CPU, whose last is filled up with empty ones. */
+enum { SX_RTEMS_BLOCK = 64 * sizeof(struct sx_rtems_chunk) };
+
 /* A string that spans items. */
 struct sx_rtems_text {
 	uint8_t bytes[SX_RTEMS_MAX_TEXT];

@@ -42,7 +42,7 @@ static bool settle(const struct sx_rtems *rtems, struct sx_rtems_place *place)
 			(const void *)(rtems->chunks.data + place->next_chunk);
 
 		sx_file_release(&rtems->chunks, &place->table_mark, place->next_chunk);
-		place->next_chunk += sizeof(*chunk);
+		place->next_chunk += chunk->cpu == place->cpu ? sizeof(*chunk) : SX_RTEMS_BLOCK;
 		if (chunk->cpu != place->cpu)
 			continue;
 		place->lost += chunk->lost;
