@@ -131,7 +131,7 @@ static void plan_scopes(struct sx_pen *pen, struct plan *plan, const struct sx_c
 		sx_buf_text(text, " }");
 		opening = ", { ";
 	}
-	for (enum sx_scope scope = 0; scope <= SX_SCOPE_PAYLOAD; scope++) {
+	for (int scope = 0; scope <= SX_SCOPE_PAYLOAD; scope++) {
 		size_t first = plan->step_count;
 
 		for (size_t i = 0; i < cls->field_count; i++) {

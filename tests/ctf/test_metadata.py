@@ -129,6 +129,8 @@ class Metadata(support.Case):
         self.assertIn("nest deeper than 100", self.refusal(nested(100_000)))
         doubling = "typedef u8 t0;" + "".join(f"typedef struct {{ t{i} a, b; }} t{i + 1};" for i in range(40))
         self.assertIn("more than 1048576 fields", self.refusal(self.tsdl("t40 x;", doubling)))
+        distant = "u8 n;" + "".join(f"u8 a{i}[n];" for i in range(30_000))
+        self.assertIn("comparisons", self.refusal(self.tsdl(distant)))
         folder = self.write(PRELUDE)
         with open(folder / "metadata", "r+b") as file:
             file.truncate(257 << 20)

@@ -150,16 +150,6 @@ static struct sx_error *bind_fields(struct sx_arena *arena, struct ctf_decoder *
 	return NULL;
 }
 
-/* The members of a structure, or of NULL, that become fields. */
-static size_t field_count(const struct ctf_type *root)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; root && i < root->member_count; i++)
-		count += !root->members[i].type->roles;
-	return count;
-}
-
 static struct sx_field *name_fields(struct sx_field *field, const struct ctf_type *root,
 				    enum sx_scope scope)
 {
@@ -233,9 +223,9 @@ struct sx_error *sx_ctf_add_class(struct sx_source *source, const struct ctf_eve
 		.roots = { event->stream->common_context, event->context, event->payload },
 	};
 	for (size_t i = 0; i < SX_COUNT(out->roots); i++)
-		out->cell_count += field_count(out->roots[i]);
+		out->cell_count += sx_ctf_field_count(out->roots[i]);
 	SX_TRY(sx_source_add_class(source, event->name ?: "<unknown>",
-				   field_count(packet) + out->cell_count, &cls));
+				   sx_ctf_field_count(packet) + out->cell_count, &cls));
 	out->cls = cls;
 	cls->has_loglevel = event->has_loglevel;
 	cls->loglevel = event->loglevel;

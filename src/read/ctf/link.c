@@ -117,6 +117,15 @@ static struct sx_error *mark(struct linker *l, struct ctf_type **at, const char 
 	return NULL;
 }
 
+static struct sx_error *check_search(const struct linker *l, size_t where)
+{
+	if (l->search < MAX_SEARCH)
+		return NULL;
+	return sx_ctf_invalid(l->meta, where,
+			      "finding lengths, selectors and clocks takes over %d comparisons",
+			      MAX_SEARCH);
+}
+
 static struct sx_error *find_key(struct linker *l, const struct frame *frame, struct ctf_type *type)
 {
 	const struct ctf_path *path = type->path;
@@ -135,9 +144,7 @@ static struct sx_error *find_key(struct linker *l, const struct frame *frame, st
 		    (path->from == CTF_FROM_NEAREST ||
 		     (path->from == CTF_FROM_SCOPE && (int)path->scope == scope)))
 			SX_TRY(mark(l, &l->roots[scope], path->names, path->count, &key));
-	if (l->search >= MAX_SEARCH)
-		return sx_ctf_invalid(l->meta, path->where,
-				      "too many fields refer to distant ones");
+	SX_TRY(check_search(l, path->where));
 	if (!key)
 		return sx_ctf_invalid(l->meta, path->where,
 				      "the %s '%s' is not an integer field that comes earlier",
@@ -274,7 +281,7 @@ static struct sx_error *link_scope(struct linker *l, enum ctf_scope scope, struc
 	SX_TRY(count_fields(l, *root, where));
 	SX_TRY(link_type(l, NULL, &l->roots[scope]));
 	*root = l->roots[scope];
-	return NULL;
+	return check_search(l, where);
 }
 
 static struct sx_error *find_clock(struct linker *l, struct ctf_stream_class *stream)
@@ -282,8 +289,10 @@ static struct sx_error *find_clock(struct linker *l, struct ctf_stream_class *st
 	static const struct ctf_clock nanoseconds = { .name = "default", .frequency = 1000000000 };
 	const struct ctf_metadata *meta = l->meta;
 
+	l->search += meta->clocks.count;
+	SX_TRY(check_search(l, stream->where));
 	sx_vec_each(clock, &meta->clocks)
-		if (clock->id == stream->clock_id && l->search++ < MAX_SEARCH)
+		if (clock->id == stream->clock_id)
 			stream->clock = clock;
 	if (stream->clock_id && !stream->clock)
 		return sx_ctf_invalid(meta, stream->where, "no clock is named '%s'",
@@ -340,7 +349,7 @@ static struct sx_error *link_event(struct linker *l, struct ctf_event_class *eve
 	l->roots[CTF_PACKET_CONTEXT] = stream->packet_context;
 	l->roots[CTF_EVENT_HEADER] = stream->event_header;
 	l->roots[CTF_COMMON_CONTEXT] = stream->common_context;
-	l->fields += (stream->packet_context ? stream->packet_context->weight : 0) / 8;
+	l->fields += sx_ctf_field_count(stream->packet_context);
 	SX_TRY(count_fields(l, stream->common_context, event->where));
 	SX_TRY(link_scope(l, CTF_EVENT_CONTEXT, &event->context, event->where));
 	return link_scope(l, CTF_PAYLOAD, &event->payload, event->where);

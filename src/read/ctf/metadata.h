@@ -161,8 +161,8 @@ struct ctf_metadata {
 	struct sx_map owners; /* a member's name to the last structure that had it */
 };
 
-/* Read, check and link the metadata in @file. *@out is zeroed, and needs its fini in any case. */
-struct sx_error *sx_ctf_metadata_read(const struct sx_file *file, struct ctf_metadata *out);
+/* Read, check and link the metadata in @file. *@meta is zeroed, and always needs its fini. */
+struct sx_error *sx_ctf_metadata_read(const struct sx_file *file, struct ctf_metadata *meta);
 bool sx_ctf_is_metadata(const struct sx_file *file);
 void sx_ctf_metadata_fini(struct ctf_metadata *meta);
 
@@ -184,7 +184,7 @@ struct sx_error *sx_ctf_shape_number(struct ctf_metadata *meta, size_t where,
 				     struct ctf_type *type);
 /* Check a type whose parts are known, derive its alignment, and copy it and its members. */
 struct sx_error *sx_ctf_add_type(struct ctf_metadata *meta, size_t where,
-				 const struct ctf_type *type, struct ctf_type **out);
+				 const struct ctf_type *given, struct ctf_type **out);
 /* Complete a linked type and all in it: its model, its byte order and whether it is plain. */
 struct sx_error *sx_ctf_settle(struct ctf_metadata *meta, struct ctf_type *type);
 
@@ -204,6 +204,16 @@ static inline bool sx_ctf_is_dense(const struct ctf_type *element)
 {
 	return element->is_plain && !element->slot && !element->roles && element->bits &&
 	       element->bits % element->align == 0;
+}
+
+/* The members of a structure, or of NULL, that become fields. */
+static inline size_t sx_ctf_field_count(const struct ctf_type *root)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; root && i < root->member_count; i++)
+		count += !root->members[i].type->roles;
+	return count;
 }
 
 /* Rounded as babeltrace2 does it, so that both show the same times. */

@@ -75,8 +75,9 @@ static const char *read_head(struct ctf_cursor *c)
 			"%s: its packets have the UUID of another trace, so this metadata may misread them",
 			c->trace->files.items[c->place.file].name);
 
-	const uint64_t *index = sx_map_find(
-		&meta->stream_ids, value_or(u, CTF_STREAM_CLASS, meta->streams.items[0].id));
+	uint64_t default_id = meta->streams.count == 1 ? meta->streams.items[0].id : 0;
+	const uint64_t *index =
+		sx_map_find(&meta->stream_ids, value_or(u, CTF_STREAM_CLASS, default_id));
 
 	if (!index && !u->fault)
 		return "the packet's stream class is not in the metadata";
