@@ -1,9 +1,11 @@
 """What the rows of the benchmark share: inputs, peers, timing and the table."""
+import argparse
 import dataclasses
 import os
 import pathlib
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from typing import Optional, Sequence, Union
@@ -72,6 +74,17 @@ class Bench:
         return self.made(f"ctf-{times}-{cpus}-{threads}",
                          [self.sextant, "convert", self.scaled_perf(times, cpus, threads), "-o", "{}"])
 
+    def ftrace_text(self) -> pathlib.Path:
+        return self.made("bench-ftrace.txt", ["sh", "-c", '"$0" print --format ftrace "$1" >"$2"', self.sextant,
+                                              self.case("bench/bench-ftrace") / "trace.dat", "{}"])
+
+    def rtems_records(self) -> pathlib.Path:
+        simulator = SHARED / "rtems" / "make-records.py"
+        if not simulator.exists():
+            raise Missing(simulator)
+        return self.made("rtems.bin", [sys.executable, simulator, "{}", "--items", 5_000_000, "--cpus", 4,
+                                       "--ring", 16384, "--gap-us", 20, "--seed", 5])
+
     def clear(self) -> None:
         if self.out.is_dir():
             shutil.rmtree(self.out)
@@ -127,3 +140,17 @@ class Bench:
                  f"{peer.seconds * 1e3:,.1f}" if peer else "", f"{ratio:,.1f}×" if peer else "",
                  ", ".join(goals) + (" **missed**" if is_missed else "")]
         print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def parse_arguments(description: str, areas: Sequence[str] = ()) -> tuple[Bench, Sequence[str]]:
+    parser = argparse.ArgumentParser(description=description)
+    if areas:
+        parser.add_argument("areas", nargs="*", metavar="AREA", help=f"of {', '.join(areas)}; all by default")
+    parser.add_argument("--only", default="", metavar="TEXT", help="only rows whose name holds this")
+    parser.add_argument("--build", type=pathlib.Path, default=PROJECT / "build", help="with SEXTANT_TESTS on")
+    parser.add_argument("--cache", type=pathlib.Path, default=pathlib.Path(tempfile.gettempdir(), "sextant-bench"),
+                        help="where inputs are unpacked and made: about 10 GB")
+    parser.add_argument("--patience", type=float, default=2, metavar="SECONDS", help="to repeat each command for")
+    args = parser.parse_args()
+    args.cache.mkdir(parents=True, exist_ok=True)
+    return Bench(args.build.resolve(), args.cache, args.only, args.patience), areas and (args.areas or areas)

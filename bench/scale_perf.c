@@ -9,7 +9,7 @@
 #include "model/trace.h"
 #include "read/perf/sample.h"
 
-enum { DATA_SIZE_AT = 48, FEATURES_AT = 72, FEATURE_WORDS = 4, THREAD_STRIDE = 4096 };
+enum { DATA_SIZE_AT = 48, FEATURES_AT = 72, FEATURE_WORDS = 4, THREAD_STRIDE = 2048 };
 
 struct scale {
 	const struct perf *perf;

@@ -12,8 +12,7 @@ def rows(bench: Bench) -> None:
               [bench.sextant, "convert", bench.case("bench/bench-perf") / "perf.data", "-o", out],
               "convert perf.data", target=1, megabytes=100)
     if bench.wants("info ftrace text"):
-        text = bench.made("bench-ftrace.txt",
-                          ["sh", "-c", '"$0" print --format ftrace "$1" >"$2"', bench.sextant, usual, "{}"])
+        text = bench.ftrace_text()
         with open(text, "rb") as file:
             lines = sum(1 for _ in file)
         bench.report("info ftrace text", bench.measure([bench.sextant, "info", text]),

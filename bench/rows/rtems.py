@@ -1,18 +1,13 @@
 """Converting RTEMS records. RTEMS_RECORD_LTTNG names the peer, from trace/record in rtems-tools."""
 import os
-import sys
 
-from harness import SHARED, Bench, Missing
+from harness import Bench
 
 
 def rows(bench: Bench) -> None:
-    simulator = SHARED / "rtems" / "make-records.py"
-    if not simulator.exists():
-        raise Missing(simulator)
     if not bench.wants("convert RTEMS records"):
         return
-    path = bench.made("rtems.bin", [sys.executable, simulator, "{}", "--items", 5_000_000, "--cpus", 4,
-                                    "--ring", 16384, "--gap-us", 20, "--seed", 5])
+    path = bench.rtems_records()
     peer = os.environ.get("RTEMS_RECORD_LTTNG", "")
     # The peer writes into the folder that it runs in.
     command = ["sh", "-c", 'mkdir "$0" && cd "$0" && exec "$1" "$2"', bench.out, os.path.abspath(peer), path]
