@@ -149,6 +149,11 @@ class NativeText(support.Case):
                     since[cpu] = int(field(event, "state")), event.ts
             self.assertEqual({(row["cpu"], row[value]): row["total_ns"] for row in report[key]}, wanted)
 
+    def test_a_recording_of_one_process_invents_no_delay(self):
+        report = self.json("report", "sched", support.case("perf/perf-process") / "perf.data", "--json")
+        self.assertIn("Record all CPUs", report["notes"][0])
+        self.assertLess(report["wakeup"]["max_ns"], 50e6)
+
 
 class ThreeTracers(support.Case):
     def reports(self, kind):

@@ -96,6 +96,10 @@ class Sched(Reporting):
         self.assertEqual(self.waits(early + [(6, 1, 2, wakeup(1, 0)), out, (30, 1, 2, wakeup(1, 0)), back])[0],
                          [(1, 30, 20)])
 
+    def test_a_second_wake_up_shows_a_run_that_was_missed(self):
+        self.assertEqual(self.waits([(0, 0, 1, waking(2, 1)), (1, 0, 1, wakeup(2, 1)), (90, 0, 1, waking(2, 0)),
+                                     (95, 0, 1, switch(1, "S", 2))])[0], [(2, 90, 5)])
+
     def test_a_loss_on_any_cpu_could_hide_a_run(self):
         self.assertEqual(self.waits([
             (0, 0, 1, waking(2, 0)), (1, 1, 3, waking(4, 1)), lost(1), (20, 1, 3, waking(5, 1)),
@@ -108,7 +112,7 @@ class Sched(Reporting):
             for line, states in zip(toy.lines, toy.truth):
                 for tid in toy.tids:
                     state, old = states.get(f"Threads/{tid}"), before.get(f"Threads/{tid}")
-                    if state == machine.WAIT_CPU and old not in (None, machine.WAIT_CPU):
+                    if state == machine.WAIT_CPU != old and before:
                         since[tid] = line.time
                     elif state != machine.WAIT_CPU and tid in since:
                         wanted[tid] += line.time - since.pop(tid)

@@ -11,11 +11,6 @@ struct cpu_state {
 	bool is_ignored; /* the filter refused the last switch */
 };
 
-/* Switches whose outgoing thread is, and is not, the one that last came in. */
-struct state {
-	uint64_t matches, misses;
-};
-
 static struct sx_row *cpu_row(struct sx_survey *survey, struct sx_survey_cpu *cpu)
 {
 	struct cpu_state *state = (void *)cpu->state;
@@ -64,18 +59,15 @@ static void on_switch(struct sx_survey *survey, struct sx_survey_cpu *cpu,
 		      const struct sx_switch *change)
 {
 	struct cpu_state *cpu_state = (void *)cpu->state;
-	struct state *state = survey->state;
 	int64_t time = change->event->ts;
 	bool is_covered = cpu->is_selected && sx_survey_covers(survey, time);
 
-	if (cpu->has_switched && change->prev != cpu->thread) {
-		state->misses++;
+	if (change->prev != cpu->thread && (cpu->has_switched || cpu->thread != &cpu->nobody)) {
 		survey->sheet.unpaired_begins += is_covered && cpu->thread->is_selected;
 		survey->sheet.unpaired_ends += is_covered && change->prev->is_selected;
 	} else {
 		struct sx_row *row = add_stay(survey, cpu, change->prev, time, !cpu->has_switched);
 
-		state->matches += cpu->has_switched;
 		if (row && is_covered)
 			row->values[PREEMPTED] += change->state == SX_TASK_RUNNABLE;
 	}
@@ -84,17 +76,9 @@ static void on_switch(struct sx_survey *survey, struct sx_survey_cpu *cpu,
 		cpu_row(survey, cpu)->values[SWITCHES]++;
 }
 
-/* A recording of some threads only has their switch-outs, so whoever came in may soon have left. */
-static bool sees_all_switches(const struct sx_survey *survey)
-{
-	const struct state *state = survey->state;
-
-	return state->misses <= state->matches / 8;
-}
-
 static void on_loss(struct sx_survey *survey, struct sx_survey_cpu *cpu, int64_t time)
 {
-	if (sees_all_switches(survey))
+	if (sx_survey_sees_all_switches(survey))
 		add_stay(survey, cpu, cpu->thread, time, true);
 }
 
@@ -115,9 +99,6 @@ static void finish(struct sx_survey *survey)
 		(*row)->values[CPU_NS] = sx_wrap_add((*row)->spread.total, (*row)->values[EDGE_NS]);
 	}
 	sx_table_sum_processes(sheet, &sheet->tables[THREADS], &sheet->tables[PROCESSES]);
-	if (!sees_all_switches(survey))
-		sx_sheet_note(sheet, "Many switches are missing, so these times are too low. "
-				     "Record all CPUs, not one process.");
 }
 
 static const struct sx_column cpu_columns[] = {
@@ -152,7 +133,6 @@ const struct sx_topic sx_cpu_topic = {
 		[THREADS] = { "threads", "CPU time by thread", USAGE_COLUMNS(SX_COLUMN_THREAD),
 			      SX_BY_FIRST_VALUE, .summary_key = "slice", .summary_title = "Slices" },
 	},
-	.state_size = sizeof(struct state),
 	.cpu_size = sizeof(struct cpu_state),
 	.reads_on = true,
 	.on_switch = on_switch,

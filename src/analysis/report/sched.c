@@ -8,7 +8,7 @@ enum { WAKEUP_CPUS, WAKEUP_THREADS, PREEMPTION_CPUS, PREEMPTION_THREADS };
  * A wake-up may reach a thread that is about to sleep. Either it then never sleeps, or it is
  * switched out as a sleeper and comes back with no other wake-up, having waited since it left.
  */
-enum phase { AT_REST, EARLY_WAKING, EARLY_WOKEN, WOKEN, PREEMPTED };
+enum phase { AT_REST, EARLY_WAKING, EARLY_WOKEN, WAKING, WOKEN, PREEMPTED };
 
 /* sched_waking starts a wake-up and sched_wakeup ends it. A trace may have either, or both. */
 SX_INLINE void wake(struct sx_survey *survey, struct sx_survey_cpu *cpu,
@@ -26,11 +26,15 @@ SX_INLINE void wake(struct sx_survey *survey, struct sx_survey_cpu *cpu,
 		wait->timing.state = thread->cpu ? SX_TIMING_NONE : wait->timing.state;
 		return;
 	}
-	if (wait->phase >= WOKEN && wait->timing.begin > survey->gap_end)
+	/* A wait goes on, unless a second wake-up shows that the thread has run unseen. */
+	if ((wait->phase == PREEMPTED || (is_end && wait->phase == WAKING)) &&
+	    wait->timing.begin > survey->gap_end) {
+		wait->phase = SX_MAX(wait->phase, WOKEN);
 		return;
-	if (wait->phase < WOKEN)
+	}
+	if (wait->phase < WAKING)
 		wait->timing.state = SX_TIMING_NONE;
-	wait->phase = thread->cpu ? (is_end ? EARLY_WOKEN : EARLY_WAKING) : WOKEN;
+	wait->phase = (thread->cpu ? EARLY_WAKING : WAKING) + is_end;
 	sx_timing_begin(survey, &wait->timing, event, thread->is_selected);
 }
 
@@ -44,11 +48,19 @@ static SX_SURVEY_HANDLER(on_wakeup)
 	wake(survey, cpu, event, binding, true);
 }
 
+/* In case sched_wakeup_new was not recorded. */
+static void on_fork(struct sx_survey *survey, struct sx_survey_thread *child,
+		    const struct sx_event *event)
+{
+	child->activity.phase = EARLY_WOKEN;
+	sx_timing_begin(survey, &child->activity.timing, event, child->is_selected);
+}
+
 static void switch_out(struct sx_survey *survey, const struct sx_switch *change)
 {
 	struct sx_activity *wait = &change->prev->activity;
 
-	if (wait->phase >= WOKEN) {
+	if (wait->phase >= WAKING) {
 		sx_timing_drop(survey, &wait->timing);
 		wait->phase = AT_REST;
 	}
@@ -73,6 +85,9 @@ static void switch_in(struct sx_survey *survey, const struct sx_survey_cpu *cpu,
 		wait->timing.state = SX_TIMING_NONE;
 		return;
 	}
+
+	if (!thread->has_left && !sx_survey_sees_all_switches(survey))
+		sx_timing_drop(survey, &wait->timing);
 
 	struct sx_sample sample = {
 		wait->timing.begin,
@@ -114,7 +129,7 @@ static void on_switch(struct sx_survey *survey, struct sx_survey_cpu *cpu,
 static void finish(struct sx_survey *survey)
 {
 	sx_vec_each(thread, &survey->threads)
-		if ((*thread)->activity.phase < WOKEN)
+		if ((*thread)->activity.phase < WAKING)
 			(*thread)->activity.timing.state = SX_TIMING_NONE;
 }
 
@@ -161,5 +176,6 @@ const struct sx_topic sx_sched_topic = {
 					 .outlier_columns = preemptor_columns },
 	},
 	.on_switch = on_switch,
+	.on_fork = on_fork,
 	.finish = finish,
 };

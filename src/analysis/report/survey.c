@@ -249,6 +249,9 @@ static bool note_empty_tables(struct sx_survey *survey, bool is_selection)
 static void finish(struct sx_survey *survey)
 {
 	sx_survey_name_threads(survey);
+	if (survey->topic->group == SX_GROUP_SCHED && !sx_survey_sees_all_switches(survey))
+		sx_sheet_note(&survey->sheet, "Many switches are missing, so much is left out. "
+					      "Record all CPUs, not one process.");
 	if (survey->topic->finish)
 		survey->topic->finish(survey);
 	sx_vec_each(thread, &survey->threads)

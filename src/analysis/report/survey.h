@@ -25,6 +25,7 @@ struct sx_survey_thread {
 	size_t name_size;
 	bool is_named; /* by a scheduler event, which beats the task table */
 	bool is_selected, is_dead;
+	bool has_left; /* it has been switched out */
 	/* The topic's. All but @row go with the thread when an exec changes its id. */
 	struct sx_row *row;
 	struct sx_activity {
@@ -92,6 +93,8 @@ struct sx_topic {
 	/* Each of these may be NULL. */
 	void (*on_switch)(struct sx_survey *survey, struct sx_survey_cpu *cpu,
 			  const struct sx_switch *change);
+	void (*on_fork)(struct sx_survey *survey, struct sx_survey_thread *child,
+			const struct sx_event *event);
 	/* A gap begins. The CPU is still as before it. */
 	void (*on_loss)(struct sx_survey *survey, struct sx_survey_cpu *cpu, int64_t time);
 	void (*finish)(struct sx_survey *survey);
@@ -114,6 +117,7 @@ struct sx_survey {
 	struct sx_pool names;
 	int64_t gap_end; /* of the latest loss on any CPU */
 	bool has_forks;
+	uint64_t switches, surprises; /* the latter end a thread that was not seen to come in */
 	struct sx_map selected_cpus, selected_tids; /* empty: all */
 	struct sx_selection *selection; /* --event and --filter; NULL if there are none */
 };
@@ -165,6 +169,12 @@ SX_INLINE int64_t sx_survey_int(const struct sx_event *event,
 				int64_t otherwise)
 {
 	return binding->fields[index] ? sx_field_int(event, binding->fields[index]) : otherwise;
+}
+
+/* A recording of some threads has only their switch-outs, so whoever comes in soon goes unseen. */
+static inline bool sx_survey_sees_all_switches(const struct sx_survey *survey)
+{
+	return survey->surprises <= survey->switches / 8;
 }
 
 /* Whether --event and --filter let @event begin a measurement. */

@@ -17,7 +17,8 @@ enum {
 	EXECS = 8, /* it may return under another width, and so another name */
 	NEVER_RETURNS = 16,
 	IS_ANY = 32, /* old LTTng has one exit for all calls */
-	NAME_SHIFT = 6,
+	IS_EXTRA = 64, /* an exit that needs no entry */
+	NAME_SHIFT = 7,
 };
 
 static unsigned call_named(struct sx_survey *survey, struct sx_span name, bool is_compat)
@@ -53,6 +54,9 @@ static unsigned unknown_call(struct sx_survey *survey, const struct sx_event *ev
 {
 	uint64_t *call = sx_map_insert(survey->state, (uint64_t)(uint32_t)number << 1 | is_compat);
 
+	/* The kernel forgets a call's number when it restores the registers after a signal. */
+	if (call && !*call && number == -1)
+		*call = call_named(survey, sx_span_of("unknown"), is_compat) | IS_EXTRA;
 	if (call && !*call) {
 		const char *name =
 			sx_view_syscall_name(event->cls->source, number, is_compat) ?:
@@ -157,9 +161,10 @@ static SX_SURVEY_HANDLER(on_return)
 	/* A loss on another CPU cannot hide the events of a thread that stayed on this one. */
 	bool has_stayed =
 		cpu->thread == thread && cpu->has_switched && cpu->since <= activity->timing.begin;
-	int64_t ns = sx_timing_end(
-		survey, &activity->timing, event->ts, has_stayed ? cpu->gap_end : survey->gap_end,
-		cpu->is_selected && thread->is_selected && !(call & FORKS && !result));
+	int64_t ns = sx_timing_end(survey, &activity->timing, event->ts,
+				   has_stayed ? cpu->gap_end : survey->gap_end,
+				   cpu->is_selected && thread->is_selected &&
+					   !(call & IS_EXTRA || (call & FORKS && !result)));
 
 	if (ns < 0)
 		return;

@@ -152,6 +152,16 @@ void sx_survey_name_threads(struct sx_survey *survey)
 
 		if (task && !thread->is_named)
 			set_name(survey, thread, task->name);
+
+		const uint64_t *place = task && task->pid > 0 && !thread->subject.leader ?
+						sx_map_find(&survey->thread_places, task->pid) :
+						NULL;
+
+		if (place) {
+			struct sx_subject *leader = &survey->threads.items[*place]->subject;
+
+			thread->subject.leader = leader->leader = leader;
+		}
 	}
 	/* A leader that was never seen goes by the name of one of its threads. */
 	sx_vec_each(at, &survey->threads) {
@@ -243,6 +253,9 @@ SX_SURVEY_HANDLER(sx_survey_on_switch)
 		describe(survey, change.next, event, binding->fields[NEXT_COMM]);
 	if (SX_UNLIKELY(!change.prev->subject.leader) && event->tid == prev_tid)
 		set_process(survey, cpu, change.prev, event, event->pid);
+	survey->switches++;
+	survey->surprises += cpu->has_switched && change.prev != cpu->thread;
+	change.prev->has_left = true;
 	if (survey->topic->on_switch)
 		survey->topic->on_switch(survey, cpu, &change);
 	change.prev->is_dead = change.state == SX_TASK_DEAD;
@@ -271,8 +284,11 @@ static SX_SURVEY_HANDLER(on_fork)
 
 	struct sx_survey_thread *child = add_thread(survey, cpu, event, tid);
 
-	if (child != &cpu->nobody)
-		child->parent = cpu->thread;
+	if (child == &cpu->nobody)
+		return;
+	child->parent = cpu->thread;
+	if (survey->topic->on_fork)
+		survey->topic->on_fork(survey, child, event);
 	set_process(survey, cpu, child, event, sx_survey_int(event, binding, 1, -1));
 	sx_survey_suggest_name(survey, child, event, binding->fields[2]);
 }
