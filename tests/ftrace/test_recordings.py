@@ -32,13 +32,21 @@ class Recordings(support.Case):
             with self.subTest(name):
                 self.compare(folder / "trace.dat", folder / f"{name}.txt", skipped=["prev_state"])
 
+    def test_text_converts_like_its_trace_dat(self):
+        folder = support.case("ftrace/text")
+        counts = []
+        for name in ("trace.dat", "trace.txt"):
+            self.sextant("convert", folder / name, "-o", self.tmp / name)
+            counts.append({c["name"]: c["count"] for c in self.json("info", "--json", self.tmp / name)["classes"]})
+        self.assertEqual(*counts)
+
     def test_big_endian_linux_7(self):
         folder = support.case("ports/s390x-dat-v6-text")
         self.compare(folder / "trace.dat", folder / "trace.txt")
 
     def test_instances_with_their_own_sub_buffer_sizes(self):
         folder = support.case("ports/x86-7.2-dat-subbuf")
-        texts = self.events(folder / "trace.txt", folder / "trace-calls.txt")
+        texts = self.events(folder / "trace.txt") + self.events(folder / "trace-calls.txt")
         self.assertEqual(*(collections.Counter((e["name"], e["tid"], e["cpu"]) for e in events)
                            for events in (self.events(folder / "trace.dat"), texts)))
 

@@ -105,6 +105,13 @@ class Dialects(TextCase):
             ("ftrace:funcgraph_exit", {"duration_ns": 244500, "depth": 0})])
         self.assertIn("funcgraph-abstime", self.messages(b"# tracer: function_graph\n 0)      |  vfs_read() {\n", status=1))
 
+    def test_function_graph_without_durations(self):
+        events = self.read(b"  1.000001 |   2)    bash-298    |  a() {\n  1.000002 |   2)    bash-298    |    b();\n"
+                           b"  1.000003 |   2)    bash-298    |  }\n  1.000004 |   2)    bash-298    |x\n")
+        self.assertEqual([(e["name"][17:], e["fields"]) for e in events], [
+            ("entry", {"depth": 0, "func": "a"}), ("entry", {"depth": 1, "func": "b"}), ("exit", {"depth": 0}),
+            ("entry", {"text": "|x"})])
+
     def test_own_output_reads_back(self):
         self.assertEqual(self.read(self.sextant("print", "--format", "ftrace", FIXTURES / "trace.txt").stdout.encode()),
                          self.read(TRACE))
@@ -145,6 +152,15 @@ class Variations(TextCase):
 
     def test_too_many_kinds_of_event(self):
         self.assertIn("over 16384 kinds", self.messages(b"".join(line(f"e{n}: a=1") for n in range(16385)), status=1))
+
+    def test_fields_past_the_limit_stay_in_the_text(self):
+        event, = self.read(line("wide: " + " ".join(f"k{n}={n}" for n in range(100))))
+        self.assertEqual(event["fields"], {f"k{n}": n for n in range(64)})
+        self.assertTrue(event["text"].endswith("k99=99"))
+
+    def test_text_above_the_first_event_has_a_limit(self):
+        self.assertEqual(len(self.read(b"some words\n" * 20000 + line("a: b"))), 1)
+        self.assertIn("not a trace", self.messages(b"some words\n" * 30000 + line("a: b"), status=1))
 
     def test_unsorted_blocks_on_any_number_of_threads(self):
         rng = random.Random(3)

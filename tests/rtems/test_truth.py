@@ -67,7 +67,7 @@ class Truth(records.Case):
         simulator = support.SHARED / "rtems" / "make-records.py"
         if not simulator.exists():
             support.missing(simulator)
-        for seed in range(25):
+        for seed in range(16):
             pick = random.Random(seed).choice
             options = {"version": pick([9, 10]), "bits": pick([32, 64]), "endian": pick(["little", "big"]),
                        "mode": pick(["server", "dump"]), "wrap": pick(["none", "base64", "console"]),

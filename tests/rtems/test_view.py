@@ -42,6 +42,9 @@ class View(records.Case):
         stream = start(cpus=2).switch(2000, IDLE, OTHER).cpu(1).uptime(1000).create(1500, OTHER, "late")
         self.assertEqual(self.view(stream, "sched_switch")[0][5], "late")
 
+    def test_name_past_the_limit_is_cut(self):
+        self.assertEqual(self.view(start().create(1010, OTHER, "n" * 300), "sched_process_fork")[0][4], "n" * 255)
+
     def test_unnamed_thread_does_not_inherit(self):
         stream = lifetime().create(1100, OTHER, "").switch(1110, IDLE, OTHER)
         self.assertEqual(self.view(stream, "sched_switch")[-1][5], "")

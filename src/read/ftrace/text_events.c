@@ -125,7 +125,7 @@ struct sx_error *sx_text_identify(struct sx_text_parser *p, struct sx_text_head 
 	else
 		SX_TRY(add_event(p, token, head->is_perf && token.data == start, out));
 	/* trace-cmd pads the name before a call tree, whose first column may be blank. */
-	if (SX_UNLIKELY(sx_text_starts(head->rest, "|")))
+	if (SX_UNLIKELY(sx_text_starts(head->rest, "|")) && token.data == start)
 		head->rest.at = SX_MAX(head->rest.at - 14, start + token.size);
 	return NULL;
 }

@@ -247,7 +247,9 @@ static bool read_graph(struct sx_text line, struct sx_text_head *out)
 		out->tid = tid;
 		out->comm = comm;
 		line.at = thread.end;
-		sx_text_take(&line, "| ");
+		/* Unless durations are off, this bar is not the one before the tree. */
+		if (sx_text_starts(line, "| ") && memchr(line.at + 1, '|', line.end - line.at - 1))
+			line.at += 2;
 	}
 	out->rest = line;
 	out->is_graph = true;

@@ -95,8 +95,8 @@ static const struct {
 	    "%*|%{depth}I%{func}s(%*" } },
 	{ "ftrace:funcgraph_exit",
 	  { "<-- %{func}v (%{depth}d) (start: %{calltime}x  end: %{rettime}x)",
-	    "func=%v depth=%d overrun=%u calltime=%x rettime=%x",
-	    "%{duration_ns}t|%{depth}I}%*" } },
+	    "func=%v depth=%d overrun=%u calltime=%x rettime=%x", "%{duration_ns}t|%{depth}I}%*",
+	    "%*|%{depth}I}%*" } },
 	{ "ftrace:@(*_stack|raw_data)", { "%{text}s" } },
 };
 
