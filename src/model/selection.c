@@ -51,16 +51,11 @@ static struct sx_error *add_globs(struct sx_selection *s, const char *list)
 	return NULL;
 }
 
-static struct sx_error *add_ids(struct sx_map *set, struct sx_ids ids)
+struct sx_error *sx_ids_add(struct sx_map *set, struct sx_ids ids)
 {
 	for (size_t i = 0; i < ids.count; i++)
 		SX_NEED(sx_map_insert(set, (uint32_t)ids.items[i]));
 	return NULL;
-}
-
-SX_INLINE bool holds_id(const struct sx_map *set, int32_t id)
-{
-	return !set->count || sx_map_find(set, (uint32_t)id);
 }
 
 static bool is_asked_for(struct sx_selection *s, const struct sx_class *cls)
@@ -181,8 +176,8 @@ struct sx_error *sx_selection_open(struct sx_trace *trace, const struct sx_query
 	s->query = *query;
 	for (size_t i = 0; i < options->events.count; i++)
 		SX_TRY(add_globs(s, options->events.items[i]));
-	SX_TRY(add_ids(&s->cpus, options->cpus));
-	SX_TRY(add_ids(&s->tids, options->tids));
+	SX_TRY(sx_ids_add(&s->cpus, options->cpus));
+	SX_TRY(sx_ids_add(&s->tids, options->tids));
 	if (options->filter && *options->filter)
 		SX_TRY(sx_filter_parse(&s->filter, options->filter));
 	SX_TRY(add_rules(s));
@@ -217,7 +212,7 @@ bool sx_selection_takes_stream(const struct sx_selection *selection, const struc
 	int32_t cpu = source->streams.items[stream].cpu;
 
 	if ((selection->query.source && selection->query.source != source) ||
-	    (cpu >= 0 && !holds_id(&selection->cpus, cpu)))
+	    (cpu >= 0 && !sx_ids_allow(&selection->cpus, cpu)))
 		return false;
 	sx_vec_each(cls, &source->classes)
 		if (sx_selection_takes_class(selection, *cls))
@@ -254,8 +249,8 @@ static bool passes(const struct sx_selection *s, const struct sx_event *event,
 	if (rule->verdict == DROP || rule->verdict == KEEP)
 		return rule->verdict == KEEP;
 	if (rule->verdict == TEST_CPU)
-		return event->cpu < 0 || holds_id(&s->cpus, event->cpu);
-	if (!holds_id(&s->cpus, event->cpu) || !holds_id(&s->tids, event->tid))
+		return event->cpu < 0 || sx_ids_allow(&s->cpus, event->cpu);
+	if (!sx_ids_allow(&s->cpus, event->cpu) || !sx_ids_allow(&s->tids, event->tid))
 		return false;
 	if (rule->verdict == TEST)
 		return !rule->tests || sx_filter_passes(rule->tests, event, scratch);

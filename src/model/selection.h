@@ -25,6 +25,14 @@ static inline struct sx_query sx_query_of(const struct sx_iter_options *options)
 	return query;
 }
 
+/* The CPUs or threads of a selection, as a set. An empty one allows all. */
+struct sx_error *sx_ids_add(struct sx_map *set, struct sx_ids ids);
+
+SX_INLINE bool sx_ids_allow(const struct sx_map *set, int32_t id)
+{
+	return !set->count || sx_map_find(set, (uint32_t)id);
+}
+
 struct sx_selection;
 
 /* Fails if a glob matches no class, or the filter is wrong. Nothing of @query stays borrowed. */

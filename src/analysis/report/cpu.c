@@ -111,16 +111,19 @@ static const struct sx_column cpu_columns[] = {
 	{},
 };
 
-#define USAGE_COLUMNS(subject)                                                                  \
-	(const struct sx_column[])                                                              \
-	{                                                                                       \
-		{ subject, "comm", "name" }, { SX_COLUMN_PERCENT, "percent", "usage", CPU_NS }, \
-			{ SX_COLUMN_DURATION, "cpu_ns", "on CPU", CPU_NS },                     \
-			{ SX_COLUMN_DURATION, "run_ns", NULL, RUN_NS },                         \
-			{ SX_COLUMN_DURATION, "edge_ns", NULL, EDGE_NS },                       \
-			{ SX_COLUMN_COUNT, "preempted", "preempted", PREEMPTED },               \
-			{ SX_COLUMN_SPREAD, "slices", "slices" }, {},                           \
-	}
+/* clang-format off */
+#define USAGE_COLUMNS \
+	{ SX_COLUMN_PERCENT, "percent", "usage", CPU_NS }, \
+	{ SX_COLUMN_DURATION, "cpu_ns", "on CPU", CPU_NS }, \
+	{ SX_COLUMN_DURATION, "run_ns", NULL, RUN_NS }, \
+	{ SX_COLUMN_DURATION, "edge_ns", NULL, EDGE_NS }, \
+	{ SX_COLUMN_COUNT, "preempted", "preempted", PREEMPTED }, \
+	{ SX_COLUMN_SPREAD, "slices", "slices" }
+
+static const struct sx_column
+	thread_columns[] = { { SX_COLUMN_THREAD, "tid", "tid" }, USAGE_COLUMNS, {} },
+	process_columns[] = { { SX_COLUMN_PROCESS, "pid", "pid" }, USAGE_COLUMNS, {} };
+/* clang-format on */
 
 const struct sx_topic sx_cpu_topic = {
 	"cpu",
@@ -128,9 +131,9 @@ const struct sx_topic sx_cpu_topic = {
 	SX_GROUP_SCHED,
 	.tables = {
 		[CPUS] = { "cpus", "CPU time by CPU", cpu_columns },
-		[PROCESSES] = { "processes", "CPU time by process", USAGE_COLUMNS(SX_COLUMN_PROCESS),
+		[PROCESSES] = { "processes", "CPU time by process", process_columns,
 				SX_BY_FIRST_VALUE },
-		[THREADS] = { "threads", "CPU time by thread", USAGE_COLUMNS(SX_COLUMN_THREAD),
+		[THREADS] = { "threads", "CPU time by thread", thread_columns,
 			      SX_BY_FIRST_VALUE, .summary_key = "slice", .summary_title = "Slices" },
 	},
 	.cpu_size = sizeof(struct cpu_state),

@@ -1,5 +1,7 @@
 #include "analysis/report/grid.h"
 
+#include <math.h>
+
 #include "base/escape.h"
 #include "base/number.h"
 
@@ -96,7 +98,7 @@ static void add_spread(struct maker *m, const char *title, struct sx_spread *spr
 static void put_bytes(struct sx_buf *out, uint64_t bytes)
 {
 	unsigned unit = (63 - __builtin_clzll(bytes | 1)) / 10;
-	unsigned tenths = 10.0 * bytes / (1ULL << 10 * unit) + 0.5;
+	unsigned tenths = lround(10.0 * bytes / (1ULL << 10 * unit));
 
 	if (unit)
 		sx_buf_printf(out, "%u.%u %ciB", tenths / 10, tenths % 10, " KMGTPE"[unit]);

@@ -68,13 +68,6 @@ static struct sx_error *bind(struct sx_survey *survey)
 	return NULL;
 }
 
-static struct sx_error *add_ids(struct sx_map *set, struct sx_ids ids)
-{
-	for (size_t i = 0; i < ids.count; i++)
-		SX_NEED(sx_map_insert(set, (uint32_t)ids.items[i]));
-	return NULL;
-}
-
 static struct sx_error *take_selection(struct sx_survey *survey,
 				       const struct sx_iter_options *select)
 {
@@ -88,9 +81,9 @@ static struct sx_error *take_selection(struct sx_survey *survey,
 		survey->sheet.begin = SX_MAX(survey->sheet.begin, select->begin);
 	if (select->has_end)
 		survey->sheet.end = SX_MIN(survey->sheet.end, select->end);
-	SX_TRY(add_ids(&survey->selected_cpus, select->cpus));
-	SX_TRY(add_ids(&survey->selected_tids, select->tids));
-	if (!select->events.count && !select->filter)
+	SX_TRY(sx_ids_add(&survey->selected_cpus, select->cpus));
+	SX_TRY(sx_ids_add(&survey->selected_tids, select->tids));
+	if (!select->events.count && !(select->filter && *select->filter))
 		return NULL;
 	return sx_selection_open(survey->trace, &query, &survey->selection);
 }
@@ -267,9 +260,8 @@ struct sx_error *sx_survey_run(struct sx_survey *survey, const struct sx_iter_op
 	const struct sx_iter_options select = sx_query_of(options).options;
 	struct sx_sheet *sheet = &survey->sheet;
 	struct sx_query query = { { .names = SX_NAMES_LTTNG, .losses = true }, is_bound, survey };
-	bool is_selection = select.has_begin || select.has_end || select.cpus.count ||
-			    select.tids.count || select.events.count || select.filter;
 
+	/* Swapped, the trace's range is a start from which to widen to that of the sources used. */
 	SX_TRY(sx_trace_range(survey->trace, &sheet->end, &sheet->begin));
 	sheet->name = topic->name;
 	for (size_t i = 0; i < SX_MAX_TABLES && topic->tables[i].key; i++)
@@ -284,6 +276,10 @@ struct sx_error *sx_survey_run(struct sx_survey *survey, const struct sx_iter_op
 	SX_TRY(sx_scan_ordered(survey->trace, &query, &ops, survey));
 	SX_TRY(check_need(survey, !query.options.has_end));
 	finish(survey);
+
+	bool is_selection = select.has_begin || select.has_end || select.cpus.count ||
+			    select.tids.count || survey->selection;
+
 	if (note_empty_tables(survey, is_selection) && !sheet->failed)
 		return explain_nothing(survey, is_selection);
 	return sx_sheet_settle(sheet);

@@ -123,7 +123,7 @@ struct sx_survey {
 };
 
 /* Fill @survey->sheet, whose limits are set. The survey needs sx_survey_fini() in any case. */
-struct sx_error *sx_survey_run(struct sx_survey *survey, const struct sx_iter_options *select);
+struct sx_error *sx_survey_run(struct sx_survey *survey, const struct sx_iter_options *options);
 void sx_survey_fini(struct sx_survey *survey);
 
 /* threads.c */

@@ -4,11 +4,6 @@
 enum { UNKNOWN_INDEX, IDLE_INDEX, FIRST_INDEX };
 enum { COMM_LENGTH = 15 };
 
-static bool is_among(const struct sx_map *selected, int32_t id)
-{
-	return !selected->count || sx_map_find(selected, (uint32_t)id);
-}
-
 const char *sx_survey_keep(struct sx_survey *survey, struct sx_span text, uint32_t *id)
 {
 	int32_t found = sx_pool_add(&survey->names, text);
@@ -34,14 +29,15 @@ struct sx_survey_cpu *sx_survey_cpu(struct sx_survey *survey, int64_t number)
 		return NULL;
 	}
 	cpu->number = (int32_t)place - 1;
-	cpu->is_selected = is_among(&survey->selected_cpus, cpu->number);
+	cpu->is_selected = sx_ids_allow(&survey->selected_cpus, cpu->number);
 	cpu->gap_end = INT64_MIN;
 	cpu->nobody = (struct sx_survey_thread){ { -1, UNKNOWN_INDEX },
 						 .is_named = true,
 						 .is_selected = !survey->selected_tids.count };
-	cpu->idle = (struct sx_survey_thread){ { 0, IDLE_INDEX, "swapper", &cpu->idle.subject },
-					       .is_named = true,
-					       .is_selected = is_among(&survey->selected_tids, 0) };
+	cpu->idle =
+		(struct sx_survey_thread){ { 0, IDLE_INDEX, "swapper", &cpu->idle.subject },
+					   .is_named = true,
+					   .is_selected = sx_ids_allow(&survey->selected_tids, 0) };
 	cpu->thread = &cpu->nobody;
 	return survey->cpus.items[place] = cpu;
 }
@@ -86,7 +82,8 @@ static struct sx_survey_thread *add_thread(struct sx_survey *survey, struct sx_s
 	*thread = (struct sx_survey_thread){ { tid, FIRST_INDEX + *place },
 					     .source = event->cls->source,
 					     .last_seen = event->ts,
-					     .is_selected = is_among(&survey->selected_tids, tid) };
+					     .is_selected =
+						     sx_ids_allow(&survey->selected_tids, tid) };
 	return thread;
 }
 
