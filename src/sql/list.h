@@ -8,7 +8,7 @@ struct sx_error *sx_sql_list_open(struct sx_sql_table *table, size_t row_size,
 				  struct sx_error *(*load)(struct sx_sql_table *table,
 							   struct sx_buf *rows),
 				  void **out);
-struct sx_error *sx_sql_list_next(void *scan, const void **out);
+struct sx_error *sx_sql_list_next(void *context, const void **out);
 void sx_sql_list_fini(struct sx_sql_table *table);
 
 #define SX_SQL_LIST .next = sx_sql_list_next, .close = free, .fini = sx_sql_list_fini

@@ -32,11 +32,11 @@ struct sx_sql_run sx_sql_rows_group(const struct sx_sql_rows *rows, size_t group
 /* The rows with these keys whose time is from @begin to @end. */
 struct sx_sql_run sx_sql_rows_find(const struct sx_sql_rows *rows, const struct sx_sql_cell *keys,
 				   int64_t begin, int64_t end);
-/* A text lives as long as @rows. */
-struct sx_sql_cell sx_sql_rows_read(const struct sx_sql_rows *rows, size_t group, size_t row,
+/* From the group at @index. A text lives as long as @rows. */
+struct sx_sql_cell sx_sql_rows_read(const struct sx_sql_rows *rows, size_t index, size_t row,
 				    size_t column);
 
 /* For sx_sql_source.gather: say how many parts there are, then fill each on one thread. */
 struct sx_error *sx_sql_gather_split(struct sx_sql_gather *gather, size_t parts);
-struct sx_error *sx_sql_gather_add(struct sx_sql_gather *gather, size_t part, int64_t time,
+struct sx_error *sx_sql_gather_add(struct sx_sql_gather *gather, size_t index, int64_t time,
 				   const void *row);

@@ -243,6 +243,10 @@ void sx_eval_text(const struct sx_expr *e, struct sx_eval *ev, struct sx_buf *ou
 		return put_call(e, ev, out);
 	if (e->op == SX_OP_PRINTF)
 		return sx_template_render(e->template, ev, out);
+	/* As in a table, a value that is compared with an unknown name shows as a number. */
+	if (e->op == SX_OP_CHOICE && sx_expr_sole_field(e))
+		return sx_put_address(out, ev->event ? sx_field_int(ev->event, &e->member->field) :
+						       ev->value);
 	if (e->is_unknown)
 		return sx_buf_char(out, '?');
 	switch (e->op) {

@@ -54,8 +54,8 @@ struct sx_tracepoints {
 
 /* Add the formats in a file or folder that the user names. */
 struct sx_error *sx_tracepoints_add_path(struct sx_tracepoints *set, const char *path);
-/* The same for a text with one format or several. @path hints at the system, and may be "". */
-struct sx_error *sx_tracepoints_add_listing(struct sx_tracepoints *set, const char *path,
+/* The same for a text with one format or several. @file hints at the system, and may be "". */
+struct sx_error *sx_tracepoints_add_listing(struct sx_tracepoints *set, const char *file,
 					    struct sx_span text);
 /* Fail unless the set has more formats than it had @before it read @name. */
 struct sx_error *sx_tracepoints_require(const struct sx_tracepoints *set, size_t before,

@@ -160,7 +160,10 @@ static void add_choices(struct sx_builder *b, struct survey *s, const struct sx_
 	int64_t constant = has_constant ? test->args[1]->value : 0;
 	bool is_bit = test->op == SX_OP_AND && __builtin_popcountll(constant) == 1;
 
-	if (is_bit && !s->table_count) {
+	if (test->op == SX_OP_EQUAL && test->is_unknown && yes->op == SX_OP_LITERAL) {
+		add(s, (struct sx_label){ (const char *)yes->text.data, .is_unknown = true },
+		    false);
+	} else if (is_bit && !s->table_count) {
 		struct sx_span name =
 			yes->op == SX_OP_LITERAL ? sx_span_trim(yes->text) : sx_span_of("");
 		char *copy = sx_build_zero(b, name.size + 2, 1);

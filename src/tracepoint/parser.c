@@ -293,7 +293,8 @@ static const struct binary_mark *find_binary(const struct sx_parser *p)
 	if (p->at.kind != SX_TOKEN_MARK || p->b.problem || *token.data == ')')
 		return NULL;
 	for (size_t i = 0; i < SX_COUNT(binary_marks); i++)
-		if (*binary_marks[i].text == *token.data && sx_span_is(token, binary_marks[i].text))
+		if (*binary_marks[i].text == (char)*token.data &&
+		    sx_span_is(token, binary_marks[i].text))
 			return &binary_marks[i];
 	return NULL;
 }

@@ -4,7 +4,7 @@
 #include "model/error_names.h"
 #include "tracepoint/scan.h"
 
-static bool take(struct sx_span *text, char c)
+static bool take(struct sx_span *text, uint8_t c)
 {
 	if (!text->size || *text->data != c)
 		return false;

@@ -15,7 +15,7 @@ static bool drop_suffix(struct sx_span *text, const char *suffix)
 }
 
 /* Take the brackets or quotes from around a step's value, if it has both. */
-static bool drop_around(struct sx_step *step, struct sx_step *next, const char *open, char close)
+static bool drop_around(struct sx_step *step, struct sx_step *next, const char *open, uint8_t close)
 {
 	if (!next->literal.size || *next->literal.data != close ||
 	    !drop_suffix(&step->literal, open))

@@ -168,11 +168,12 @@ static void one_handle_reads_strings_and_arrays_of_every_recording(void **state)
 {
 	const char *paths[] = { FIXTURE("ftrace/6.dat"), FIXTURE("ftrace/6.dat") };
 	SX_AUTO(sx_buffer_fini) struct sx_buffer text = {};
+	struct sx_open_options options = { .offsets = { (const char *[]){ "0" }, 1 } };
 	size_t ticks = 0, stacks = 0, size;
 	struct sx_trace *trace;
 	struct sx_iter *iter;
 
-	assert_ok(sx_trace_open_many((struct sx_strings){ paths, 2 }, NULL, &trace));
+	assert_ok(sx_trace_open_many((struct sx_strings){ paths, 2 }, &options, &trace));
 	assert_ok(sx_iter_open(trace, NULL, &iter));
 
 	const struct sx_class *tick = sx_trace_class(trace, "tick");

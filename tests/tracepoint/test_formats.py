@@ -72,6 +72,12 @@ class Names(FormatCase):
         self.assertEqual([(e["text"], e["labels"]) for e in self.events(path)],
                          [("0x0", {}), ("RCU_SOFTIRQ", {"v": "RCU_SOFTIRQ"})])
 
+    def test_an_unknown_name_in_a_choice(self):
+        dat = Recording().with_format("demo", [("int v", 4)], '"%s", REC->v == 1 ? "one" : REC->v == MYSTERY ? "odd" : "rest"')
+        path = dat.add([(1, 0, 1, "demo", {"v": 1}), (2, 0, 1, "demo", {"v": 0})]).save(self.tmp / "trace.dat")
+        self.assertEqual(self.values(path), {"one": 1, "odd": None})
+        self.assertEqual([(e["text"], e["labels"]) for e in self.events(path)], [("one", {"v": "one"}), ("0x0", {})])
+
     def test_a_value_that_changed_needs_the_kernels_version(self):
         for release, value in ("4.19.0", 9), ("6.1.0", 10), ("99.0", None):
             dat = Recording(release).with_format("demo", [("int v", 4)], symbolic("NETDEV_GOING_DOWN"))
