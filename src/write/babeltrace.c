@@ -280,36 +280,41 @@ SX_INLINE char *put_stamp(char *at, struct sx_pen *pen, const struct sx_event *e
 	return mempcpy(at, ") ", 2);
 }
 
-/* A value of a rarer kind. Returns where the line goes on, with room for it, or NULL. */
-static char *put_other(char *at, struct sx_pen *pen, const struct plan *plan,
-		       const struct step *step, const struct sx_event *event)
+/* The put_*() functions of values return where the line goes on, with room for it, or NULL. */
+static __attribute__((noinline)) char *put_other(char *at, struct sx_pen *pen,
+						 const struct plan *plan, const struct step *step,
+						 const struct sx_event *event)
 {
-	const struct sx_field *field = step->field;
 	struct shared *shared = pen->printer->state;
 	struct sx_buf *out = &pen->out;
 
 	if (step->kind == CPU)
 		return sx_put_i64(at, event->cpu);
 	if (step->kind == FLOAT)
-		return sx_bt_put_float(at, sx_field_value(event, field).real);
+		return sx_bt_put_float(at, sx_field_value(event, step->field).real);
 	out->size = at - out->data;
-	if (step->kind == OTHER) {
+	if (step->kind == INTEGERS)
+		sx_bt_integers(out, step->field->type.element, sx_field_span(event, step->field));
+	else
 		sx_bt_value(&(struct sx_bt_writer){ out, &shared->label_orders, plan->is_ctf2 },
-			    sx_field_value(event, field));
-		return sx_buf_room(out, plan->room);
-	}
-
-	struct sx_span bytes = sx_field_span(event, field);
-
-	if (step->kind == INTEGERS) {
-		sx_bt_integers(out, field->type.element, bytes);
-		return sx_buf_room(out, plan->room);
-	}
-	at = sx_buf_room(out, plan->room + sx_bt_string_room(bytes.size));
-	return at ? sx_bt_put_escaped(at, bytes) : NULL;
+			    sx_field_value(event, step->field));
+	return sx_buf_room(out, plan->room);
 }
 
-/* Returns NULL if the buffer has failed. */
+SX_INLINE char *put_text(char *at, struct sx_buf *out, const struct plan *plan,
+			 const struct sx_field *field, const struct sx_event *event)
+{
+	struct sx_span text = field->access.load == SX_LOAD_GET_SPAN ?
+				      field->access.get_span(event, field) :
+				      sx_field_span(event, field);
+	bool is_inside = (uintptr_t)text.data - (uintptr_t)event->data < event->size;
+
+	out->size = at - out->data;
+	at = sx_buf_room(out, plan->room + sx_bt_string_room(text.size));
+	return at ? sx_bt_put_text(at, text, is_inside ? event->data + event->size : text.data) :
+		    NULL;
+}
+
 SX_INLINE char *put_steps(char *at, struct sx_pen *pen, const struct plan *plan, size_t from,
 			  size_t to, const struct sx_event *event)
 {
@@ -324,11 +329,13 @@ SX_INLINE char *put_steps(char *at, struct sx_pen *pen, const struct plan *plan,
 		} else if (step->kind == HEX) {
 			at = sx_bt_put_hex(at, &field->type, sx_field_int(event, field));
 		} else if (step->kind == FIXED_TEXT) {
-			at = sx_bt_put_text(
-				at, (struct sx_span){ sx_access_place(event, &field->access),
-						      field->access.size });
+			struct sx_span text = { sx_access_place(event, &field->access),
+						field->access.size };
+
+			at = sx_bt_put_text(at, text, text.data + text.size);
 		} else {
-			at = put_other(at, pen, plan, step, event);
+			at = step->kind == TEXT ? put_text(at, &pen->out, plan, field, event) :
+						  put_other(at, pen, plan, step, event);
 			if (!at)
 				break;
 		}

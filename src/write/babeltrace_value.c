@@ -117,21 +117,23 @@ static char *put_escape(char *at, uint8_t byte)
 
 char *sx_bt_put_escaped(char *at, struct sx_span text)
 {
+	uint8_t last[32] = {};
+
 	for (;;) {
-		const uint8_t *block = text.data;
-		uint8_t last[16] = {};
+		/* The copy has zeros after it, so this happens once. */
+		if (text.size < 16) {
+			text.data = memcpy(last, text.data, text.size);
+			text.size = sizeof(last);
+		}
 
-		if (text.size < 16)
-			block = memcpy(last, text.data, text.size);
+		unsigned size = __builtin_ctz(sx_bt_odd_bytes(text.data) | 1 << 16);
 
-		unsigned size = sx_bt_plain_bytes(block);
-
-		memcpy(at, block, 16);
+		memcpy(at, text.data, 16);
 		at += size;
-		if (size < 16 && !block[size])
+		if (size < 16 && !text.data[size])
 			return at;
 		if (size < 16)
-			at = put_escape(at, block[size++]);
+			at = put_escape(at, text.data[size++]);
 		text.data += size;
 		text.size -= size;
 	}
@@ -144,7 +146,7 @@ static void put_string(struct sx_buf *out, struct sx_span text)
 	if (!at)
 		return;
 	*at = '"';
-	at = sx_bt_put_text(at + 1, text);
+	at = sx_bt_put_escaped(at + 1, text);
 	*at = '"';
 	out->size = at + 1 - out->data;
 }

@@ -1,6 +1,10 @@
 /* Values as babeltrace2 writes them. */
 #pragma once
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "base/memo.h"
 #include "write/line.h"
 
@@ -43,34 +47,40 @@ static inline size_t sx_bt_string_room(size_t size)
 	return 4 * size + 32;
 }
 
+/* @text up to its first NUL, without quotes. */
 char *sx_bt_put_escaped(char *at, struct sx_span text);
 
-/* How many of the 16 @bytes come before the first that is a NUL or needs an escape. */
-SX_INLINE unsigned sx_bt_plain_bytes(const uint8_t *bytes)
+/* A bit for each of the 16 @bytes that is a NUL or needs an escape. */
+SX_INLINE unsigned sx_bt_odd_bytes(const uint8_t *bytes)
 {
 	uint8_t __attribute__((vector_size(16))) v;
-	uint64_t halves[2];
 
 	memcpy(&v, bytes, 16);
 
 	sx_bytes odd = (v < ' ') | (v == '"') | (v == '\'') | (v == '\\') | ((v | 0x40) == 0x7f);
 
-	halves[0] = sx_load64(&odd, SX_HOST_BIG_ENDIAN);
-	halves[1] = sx_load64((char *)&odd + 8, SX_HOST_BIG_ENDIAN);
-	if (halves[0])
-		return __builtin_ctzll(halves[0]) / 8;
-	return halves[1] ? 8 + __builtin_ctzll(halves[1]) / 8 : 16;
+#ifdef __SSE2__
+	return _mm_movemask_epi8((__m128i)odd);
+#else
+	const uint64_t lows = 0x0101010101010101, gather = 0x0102040810204080;
+
+	return (sx_load64(&odd, SX_HOST_BIG_ENDIAN) & lows) * gather >> 56 |
+	       (sx_load64((char *)&odd + 8, SX_HOST_BIG_ENDIAN) & lows) * gather >> 56 << 8;
+#endif
 }
 
-/* @text up to its first NUL, without quotes. */
-SX_INLINE char *sx_bt_put_text(char *at, struct sx_span text)
+/* The same, and quicker for plain text. All up to @readable may be read, even past the text. */
+SX_INLINE char *sx_bt_put_text(char *at, struct sx_span text, const uint8_t *readable)
 {
-	if (text.size == 16) {
-		unsigned size = sx_bt_plain_bytes(text.data);
+	for (; readable - text.data >= 16; at += 16, text.data += 16, text.size -= 16) {
+		unsigned size =
+			__builtin_ctz(sx_bt_odd_bytes(text.data) | 1 << SX_MIN(text.size, 16));
 
 		memcpy(at, text.data, 16);
-		if (SX_LIKELY(size == 16 || !text.data[size]))
+		if (size == text.size || (size < 16 && !text.data[size]))
 			return at + size;
+		if (SX_UNLIKELY(size < 16))
+			break;
 	}
 	return sx_bt_put_escaped(at, text);
 }
