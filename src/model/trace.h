@@ -14,6 +14,7 @@ struct sx_trace {
 	bool has_range;
 	int64_t begin, end;
 	atomic_uint progress; /* in millionths */
+	atomic_size_t cursors; /* open on CTF streams, which share a budget of memory */
 };
 
 static inline bool sx_trace_is_stopped(const struct sx_trace *trace)

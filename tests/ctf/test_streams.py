@@ -110,15 +110,16 @@ class Streams(support.Case):
         self.sextant("print", folder, "-e", "tick", "--filter", "n == 1", status=3)
         self.assertEqual(self.numbers(folder, "--begin", "0.001499980"), [1499980, 1499990])
 
-    def test_a_thousand_files_need_few_descriptors_and_little_memory(self):
+    def test_many_files_need_few_descriptors_and_little_memory(self):
         trace = counter()
-        one = long_stream(trace, 0, 1, 15_000)
-        folder = trace.write(self.tmp / "t", *(one[:24] + struct.pack("<Q", i) + one[32:] for i in range(1000)))
-        done = self.run_program("sh", "-c", 'ulimit -n 256; exec "$@"', "-", support.peer("time"), "-f", "%M",
-                                support.SEXTANT, "print", folder, "--filter", "n == 149990")
-        self.assertEqual(done.stdout.count("n=149990"), 1000)
-        if b"san_init" not in pathlib.Path(support.SEXTANT).read_bytes():
-            self.assertLess(int(done.stderr), 100_000)
+        for files, events in ((1000, 10_000), (32, 400_000)):
+            one, last = long_stream(trace, 0, 1, events), 10 * (events - 1)
+            folder = trace.write(self.tmp / str(files), *(one[:24] + struct.pack("<Q", i) + one[32:] for i in range(files)))
+            done = self.run_program("sh", "-c", 'ulimit -n 256; exec "$@"', "-", support.peer("time"), "-f", "%M",
+                                    support.SEXTANT, "print", folder, "--filter", f"n == 0 || n == {last // 2 + 5} || n == {last}")
+            self.assertEqual(done.stdout.count(f"n={last}\n"), files)
+            if b"san_init" not in pathlib.Path(support.SEXTANT).read_bytes():
+                self.assertLess(int(done.stderr), 100_000)
 
     def test_ties_and_overlapping_packets_come_in_babeltrace2s_order(self):
         for name, host in (("9", "a"), ("10", "a"), ("1", "b")):

@@ -2,24 +2,13 @@
 #include "model/trace.h"
 #include "read/ctf/trace.h"
 
-enum {
-	KEPT_IN_ALL = 16 << 20, /* bytes of the files that all cursors together keep mapped */
-	KEPT_AT_MOST = 2 << 20,
-	KEPT_AT_LEAST = 128 << 10, /* with less for each, events are copied and nothing is kept */
-	COPIED_EVENTS = 192,
-};
+/*
+ * A cursor that reads in place can keep two huge pages of its file in memory. With more cursors
+ * than this, each copies its events and keeps none, and all batches share CROWD_EVENTS.
+ */
+enum { MAX_IN_PLACE = 16, CROWD_EVENTS = 1 << 17, LEAST_EVENTS = 64, MOST_EVENTS = 2048 };
 
-static size_t share_of_memory(const struct sx_trace *trace)
-{
-	size_t streams = 0;
-
-	sx_vec_each(source, &trace->sources)
-		streams += (*source)->streams.count;
-
-	size_t share = KEPT_IN_ALL / SX_MAX(streams, 1);
-
-	return share < KEPT_AT_LEAST ? 0 : SX_MIN(share, KEPT_AT_MOST);
-}
+enum { NEARBY = 64 << 10 };
 
 struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t from, void **out)
 {
@@ -34,31 +23,34 @@ struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t fr
 		*(run->marks.items[middle].ts < from ? &low : &high) = middle;
 	}
 	SX_TRY(sx_ctf_cursor_init(c, trace, run->marks.items[low].place, run->end));
-	c->keep_bytes = share_of_memory(source->trace);
+	source->trace->cursors++;
 	c->kept_file = c->place.file;
-	c->kept_from = c->place.packet + c->place.at / 8;
+	c->kept_from = c->place.packet;
 	*out = SX_MOVE(c);
 	return NULL;
 }
 
-/*
- * Give back what lies behind the cursor. Batches still in use bring some pages in again, so each
- * stretch is given back twice.
- */
-static void release(struct ctf_cursor *c, size_t at_least)
+/* Give back the memory behind the cursor, or with @is_all also that around it. */
+static void release(struct ctf_cursor *c, bool is_all)
 {
 	const struct ctf_file *files = c->trace->files.items;
 	size_t at = c->place.packet + c->place.at / 8;
 
 	for (; c->kept_file < c->place.file; c->kept_file++, c->kept_from = 0)
 		sx_file_drop(&files[c->kept_file].file, 0, SIZE_MAX);
-	if (c->kept_file == c->trace->files.count || at < c->kept_from + at_least)
+	if (c->kept_file == c->trace->files.count)
 		return;
-	sx_file_drop(sx_ctf_file(c), c->kept_from - SX_MIN(c->kept_from, c->keep_bytes),
-		     at_least ? at : at + KEPT_AT_MOST);
-	/* Reading a packet also looked at the start of the next. */
-	if (!at_least)
-		sx_file_drop(sx_ctf_file(c), c->packet.next, c->packet.next + (64 << 10));
+	if (!is_all) {
+		sx_file_release(sx_ctf_file(c), &c->kept_from, at);
+		return;
+	}
+	/* A fault maps the pages on both sides, and a packet's end was checked by the next's start.
+	 */
+	sx_file_drop_around(sx_ctf_file(c), c->kept_from - SX_MIN(c->kept_from, NEARBY),
+			    at + NEARBY);
+	if (c->packet.next > at)
+		sx_file_drop_around(sx_ctf_file(c), c->packet.next - SX_MIN(c->packet.next, NEARBY),
+				    c->packet.next + NEARBY);
 	c->kept_from = at;
 }
 
@@ -127,11 +119,14 @@ static struct sx_error *next_packet(struct ctf_cursor *c, struct sx_batch *batch
 struct sx_error *sx_ctf_fill(void *cursor, struct sx_batch *batch)
 {
 	struct ctf_cursor *c = cursor;
-	size_t limit = c->keep_bytes ? SX_BATCH_EVENTS : COPIED_EVENTS;
-	bool is_in_order = true;
+	size_t cursors = c->trace->source->trace->cursors, limit = SX_BATCH_EVENTS;
+	bool is_in_order = true, copies = cursors > MAX_IN_PLACE;
 
-	if (c->keep_bytes)
-		release(c, c->keep_bytes);
+	if (copies)
+		limit = SX_MIN(SX_MAX(CROWD_EVENTS / cursors, LEAST_EVENTS), MOST_EVENTS);
+	else
+		release(c, false);
+	SX_NEED(sx_vec_reserve(&batch->events, limit));
 	sx_ctf_start_batch(c);
 	while (!sx_ctf_is_full(c, batch, limit)) {
 		if (!sx_ctf_has_events(c))
@@ -150,16 +145,19 @@ struct sx_error *sx_ctf_fill(void *cursor, struct sx_batch *batch)
 	if (!is_in_order || batch->has_losses)
 		SX_TRY(sort_events(batch));
 	raise_to_floor(c, batch);
-	if (!c->keep_bytes) {
+	if (copies) {
 		SX_TRY(copy_events(batch));
-		release(c, 0);
+		release(c, true);
 	}
 	return NULL;
 }
 
 void sx_ctf_stop(void *cursor)
 {
-	release(cursor, 0);
-	sx_ctf_cursor_fini(cursor);
-	free(cursor);
+	struct ctf_cursor *c = cursor;
+
+	c->trace->source->trace->cursors--;
+	release(c, true);
+	sx_ctf_cursor_fini(c);
+	free(c);
 }

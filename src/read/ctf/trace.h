@@ -92,7 +92,7 @@ struct ctf_cursor {
 
 	/* For sx_ctf_fill(). */
 	int64_t floor, held_until;
-	size_t kept_file, kept_from, keep_bytes;
+	size_t kept_file, kept_from; /* where the memory that has not been given back starts */
 };
 
 /* Read from @from up to @end. Needs its fini in any case. */

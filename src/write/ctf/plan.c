@@ -66,12 +66,10 @@ static struct sx_error *end_run(struct compiler *c, const struct ctf_shape *afte
 
 	struct ctf_run run = { c->size, c->words.count, c->numbers.count, .after = after };
 
-	if (run.word_count)
-		run.words = SX_NEED(sx_arena_copy(c->arena, c->words.items,
-						  run.word_count * sizeof(*run.words)));
-	if (run.number_count)
-		run.numbers = SX_NEED(sx_arena_copy(c->arena, c->numbers.items,
-						    run.number_count * sizeof(*run.numbers)));
+	run.words = SX_NEED(
+		sx_arena_copy(c->arena, c->words.items, run.word_count * sizeof(*run.words)));
+	run.numbers = SX_NEED(
+		sx_arena_copy(c->arena, c->numbers.items, run.number_count * sizeof(*run.numbers)));
 	SX_NEED(sx_vec_push(&c->runs, run));
 	c->size = c->words.count = c->numbers.count = 0;
 	return NULL;
