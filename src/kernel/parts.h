@@ -93,3 +93,6 @@ struct sx_error *view_survey(struct view *view, unsigned wanted);
 struct sx_error *view_add_dump_classes(struct view *view);
 struct sx_error *view_dump(struct sx_source *source, int64_t ts, int32_t cpu,
 			   const struct sx_selection *selection, struct sx_batch *batch);
+
+/* labels.c: for an LTTng trace, before its twins are made. */
+struct sx_error *view_imply_labels(struct sx_source *source);

@@ -132,6 +132,8 @@ static struct sx_error *add_classes(struct view *view, const char *machine)
 
 	for (size_t i = 0; i < natives; i++)
 		SX_TRY(view_note_syscall(view, source->classes.items[i]));
+	if (source->tracer == SX_TRACER_LTTNG)
+		SX_TRY(view_imply_labels(source));
 	SX_TRY(view_find_abis(view, machine));
 	SX_TRY(view_add_syscalls(view, &maker));
 	for (size_t i = 0; i < natives; i++) {

@@ -74,6 +74,8 @@ struct sx_field {
 			*/
 	bool is_cast; /* the user chose its type, which then wins over a print fmt */
 	bool is_enum; /* LTTng declares it with the labels that its print fmt has */
+	const struct sx_meaning
+		*implied; /* labels that the trace leaves out; never written to CTF */
 	const struct sx_class *cls;
 	const struct sx_field
 		*origin; /* in the LTTng view: the native field with the same values */

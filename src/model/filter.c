@@ -228,6 +228,19 @@ SX_INLINE bool integer_holds(const struct sx_test *test, uint64_t value)
 	return false;
 }
 
+/* Whether two lists of names joined by '|' have one in common. Traces that are text keep flags so.
+ */
+static bool share_a_name(const char *list, const char *wanted)
+{
+	for (size_t size; *wanted; wanted += size + !!wanted[size]) {
+		size = strcspn(wanted, "|");
+		for (const char *at = list; *at; at += strcspn(at, "|"), at += !!*at)
+			if (strcspn(at, "|") == size && !strncmp(at, wanted, size))
+				return true;
+	}
+	return false;
+}
+
 static bool text_holds(const struct sx_test *test, const struct sx_event *event,
 		       struct sx_value value, struct sx_buf *scratch)
 {
@@ -248,6 +261,8 @@ static bool text_holds(const struct sx_test *test, const struct sx_event *event,
 	}
 	if (test->relation == SX_EQUAL)
 		return !strcmp(test->text, sx_buf_string(scratch));
+	if (test->relation == SX_HAS_BITS)
+		return share_a_name(sx_buf_string(scratch), test->text);
 	return !fnmatch(test->text, sx_buf_string(scratch), 0);
 }
 

@@ -251,7 +251,10 @@ struct sx_error *sx_test_compile(struct sx_test *test, const struct sx_term *ter
 	if (type->kind == SX_FLOAT)
 		return compile_real(&c);
 	if (type->kind != SX_INT || test->kind == SX_TEST_FUNCTION) {
-		if (term->relation != SX_EQUAL && term->relation != SX_MATCHES)
+		bool is_flag_test = term->relation == SX_HAS_BITS && type->kind == SX_STRING &&
+				    !isdigit((uint8_t)*term->value);
+
+		if (term->relation != SX_EQUAL && term->relation != SX_MATCHES && !is_flag_test)
 			return misfit(&c, "is not a number, so it takes only == != ~ !~");
 		test->kind = test->kind ?: SX_TEST_TEXT;
 		test->text = term->value;

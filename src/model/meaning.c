@@ -10,7 +10,7 @@ const struct sx_meaning *sx_field_meaning(const struct sx_field *field)
 		return field->type.meaning;
 	if (field->origin)
 		return sx_field_meaning(field->origin);
-	return ops && ops->meaning ? ops->meaning(field->cls, field) : NULL;
+	return ops && ops->meaning ? ops->meaning(field->cls, field) : field->implied;
 }
 
 const char *sx_meaning_name(const struct sx_meaning *meaning, int64_t value)

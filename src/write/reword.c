@@ -1,7 +1,7 @@
 #include "write/reword.h"
 
 #include "kernel/task_state.h"
-#include "model/softirq_names.h"
+#include "model/kernel_labels.h"
 
 enum { MAX_WORDS = 8 };
 

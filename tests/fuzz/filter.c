@@ -2,20 +2,23 @@
  */
 #include "fuzz.h"
 
-static const char *const paths[] = { PROJECT_DIR "/tests/fixtures/ftrace/7.dat",
+static const char *const paths[] = { PROJECT_DIR "/tests/fixtures/report/all.txt",
 				     PROJECT_DIR "/tests/fixtures/print/kinds" };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static struct sx_trace *trace;
+	static struct sx_trace *traces[SX_COUNT(paths)];
 	SX_AUTO(sx_freep) char *filter = strndup((const char *)data, size);
-	SX_AUTO(sx_iter_closep) struct sx_iter *iter = NULL;
 
-	if (!trace && sx_trace_open_many((struct sx_strings){ paths, SX_COUNT(paths) },
-					 &(struct sx_open_options){ .jobs = 1 }, &trace))
-		abort();
-	sx_error_free(sx_iter_open(trace, &(struct sx_iter_options){ .filter = filter }, &iter));
-	while (iter && sx_iter_next(iter))
-		;
+	for (size_t i = 0; i < SX_COUNT(paths); i++) {
+		SX_AUTO(sx_iter_closep) struct sx_iter *iter = NULL;
+
+		if (!traces[i] && sx_trace_open(paths[i], &traces[i]))
+			abort();
+		sx_error_free(sx_iter_open(traces[i], &(struct sx_iter_options){ .filter = filter },
+					   &iter));
+		for (int n = 0; iter && n < 100 && sx_iter_next(iter); n++)
+			;
+	}
 	return 0;
 }

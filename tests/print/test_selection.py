@@ -81,6 +81,17 @@ class Filter(Selecting):
         self.assertEqual(self.names("--filter", 'prev_state == "D" && COMM == bash'), ["sched_switch"])
         self.assertEqual(self.names("-e", "sys_exit", "--filter", "ret == -ENOENT && common_pid == 339"), ["sys_exit"])
 
+    def test_lttng_and_text_have_labels_too(self):
+        lttng = small_ctf.write_kernel(self.tmp / "kernel", [
+            (1, 0, "irq_softirq_entry", dict(vec=3)), small_ctf.switch(2, 0, 5, 6, 2),
+            (3, 0, "kmem_mm_page_alloc", dict(gfp_flags=0xdc0)), (4, 0, "kmem_mm_page_alloc", dict(gfp_flags=0xcc0))])
+        either = 'vec == "NET_RX" || prev_state == "D" || gfp_flags & "__GFP_ZERO"'
+        self.assertEqual([event["labels"] for event in self.events(lttng, "--filter", either)],
+                         [{"vec": "NET_RX"}, {"prev_state": "D"}, {"gfp_flags": "GFP_KERNEL|__GFP_ZERO"}])
+        text = support.FIXTURES / "report" / "all.txt"
+        self.assertEqual([len(self.events(text, "--filter", f'gfp_flags & "{names}"')) for names in
+                          ("__GFP_ZERO", "GFP_DMA|GFP_KERNEL", "GFP_KERN", "GFP_KERNEL_ACCOUNT")], [1, 1, 0, 0])
+
     def test_mistakes_are_explained(self):
         for expression, parts in {
             "smal == 1": ["no selected event has a field 'smal'", "small"],

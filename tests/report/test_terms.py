@@ -255,6 +255,10 @@ class Mem(Reporting):
         self.assertEqual(pick(report["orders"], "order", "allocated_pages", "freed_pages"),
                          [(0, 1, 0), (1, 0, 2), (3, 8, 0), (9, 0, 0)])
 
+    def test_text_has_labels_but_no_masks(self):
+        report = self.json("report", "mem", support.FIXTURES / "report" / "all.txt", "--json")
+        self.assertEqual(pick(report["gfp_masks"], "mask", "label", "allocated_pages"), [(None, "GFP_KERNEL|__GFP_ZERO", 4)])
+
 
 class Freq(Reporting):
     LINES = [(time, cpu, 0, f"cpu_{what}: state={state} cpu_id=1") for time, cpu, what, state in (

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/softirq_names.h"
+#include "model/kernel_labels.h"
 #include "model/trace.h"
 #include "state/history.h"
 

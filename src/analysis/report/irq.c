@@ -1,6 +1,6 @@
 /* Time in interrupt handlers and softirqs, and how long a raised softirq waited to run. */
 #include "analysis/report/survey.h"
-#include "model/softirq_names.h"
+#include "model/kernel_labels.h"
 
 enum { CPUS, HARD, SOFT, RAISES };
 enum { NUMBER, UNHANDLED, RAISED };

@@ -1,11 +1,10 @@
 /* Pages from the page allocator, by process, GFP flag and order. */
 #include "analysis/report/survey.h"
-#include "kernel/gfp.h"
 #include "model/display.h"
 
 enum { THREADS, PROCESSES, MASKS, FLAGS, ORDERS };
 enum { ALLOCATED, ALLOCATIONS, FAILURES, FREED, FREES, NET, IDENTITY };
-enum { ORDER, GFP, PFN, PAGE };
+enum { ORDER, GFP, PFN, PAGE, GFP_TEXT };
 enum { MAX_ORDER = 40 };
 
 /* What is wrong with a damaged order must not swamp every sum. */
@@ -37,20 +36,30 @@ static bool find_rows(struct sx_survey *survey, struct sx_survey_cpu *cpu,
 	return true;
 }
 
+/* A trace that is text has only the label. */
 static struct sx_row *mask_row(struct sx_survey *survey, const struct sx_event *event,
-			       const struct sx_field *field)
+			       const struct sx_field *mask, const struct sx_field *label)
 {
-	uint64_t mask = sx_field_int(event, field) & INT64_MAX;
-	struct sx_row *row = sx_table_row(&survey->sheet, &survey->sheet.tables[MASKS], mask);
+	uint64_t key = mask ? sx_field_int(event, mask) & INT64_MAX : 0;
+
+	if (!mask) {
+		struct sx_span text = sx_field_text(event, label);
+
+		key = sx_hash(text.data, text.size) >> 1;
+	}
+
+	struct sx_row *row = sx_table_row(&survey->sheet, &survey->sheet.tables[MASKS], key);
 
 	if (!row->names[0]) {
-		SX_AUTO(sx_buf_fini) struct sx_buf label = {};
+		SX_AUTO(sx_buf_fini) struct sx_buf text = {};
 
-		if (!sx_display_label(&label, event, field))
-			sx_gfp_append(&label, sx_source_kernel(event->cls->source), mask);
-		row->values[IDENTITY] = mask;
-		row->names[0] = sx_survey_keep(survey, sx_span_of(sx_buf_string(&label)), NULL);
-		survey->sheet.failed |= label.failed;
+		if (mask)
+			sx_display_label(&text, event, mask);
+		else
+			sx_display_field(&text, event, label);
+		row->values[IDENTITY] = mask ? (int64_t)key : SX_NO_NUMBER;
+		row->names[0] = sx_survey_keep(survey, sx_span_of(sx_buf_string(&text)), NULL);
+		survey->sheet.failed |= text.failed;
 	}
 	return row;
 }
@@ -67,8 +76,8 @@ static SX_SURVEY_HANDLER(on_alloc)
 	bool has_failed = pfn ? sx_extend(sx_field_int(event, pfn), pfn->type.bits, true) == -1 :
 				!sx_survey_int(event, binding, PAGE, 1);
 
-	if (binding->fields[GFP])
-		rows[2] = mask_row(survey, event, binding->fields[GFP]);
+	if (binding->fields[GFP] || binding->fields[GFP_TEXT])
+		rows[2] = mask_row(survey, event, binding->fields[GFP], binding->fields[GFP_TEXT]);
 	for (size_t i = 0; i < SX_COUNT(rows) && rows[i]; i++) {
 		int64_t *sums = rows[i]->values;
 
@@ -118,7 +127,10 @@ static void finish(struct sx_survey *survey)
 }
 
 static const struct sx_survey_rule rules[] = {
-	{ "kmem_mm_page_alloc", on_alloc, true, { "?order", "?gfp_flags", "?pfn", "?page" } },
+	{ "kmem_mm_page_alloc",
+	  on_alloc,
+	  true,
+	  { "?order", "?gfp_flags", "?pfn", "?page", "?$gfp_flags" } },
 	{ "kmem_mm_page_free", on_free, true, { "?order" } },
 	{},
 };

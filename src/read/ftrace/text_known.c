@@ -1,5 +1,7 @@
 #include "read/ftrace/text_known.h"
 
+#include "model/kernel_labels.h"
+
 #include <fnmatch.h>
 
 #define TASK "comm=%s pid=%d prio=%d"
@@ -161,21 +163,12 @@ const char *sx_text_system(const char *name)
 		name, value, value \
 	}
 
-static const struct sx_label softirqs[] = {
-	LABEL("HI", 0),	     LABEL("TIMER", 1),	   LABEL("NET_TX", 2),	LABEL("NET_RX", 3),
-	LABEL("BLOCK", 4),   LABEL("IRQ_POLL", 5), LABEL("TASKLET", 6), LABEL("SCHED", 7),
-	LABEL("HRTIMER", 8), LABEL("RCU", 9),
-};
 static const struct sx_label irq_results[] = { LABEL("unhandled", 0), LABEL("handled", 1) };
 static const struct sx_label clocks[] = { LABEL("CLOCK_REALTIME", 0), LABEL("CLOCK_MONOTONIC", 1),
 					  LABEL("CLOCK_BOOTTIME", 7), LABEL("CLOCK_TAI", 11) };
 static const struct sx_label timer_bases[] = { LABEL("ABS", 0) };
 static const struct sx_label timer_modes[] = { LABEL("REL", 1), LABEL("PINNED", 2),
 					       LABEL("SOFT", 4), LABEL("HARD", 8) };
-static const struct sx_label running[] = { LABEL("R", 0), LABEL("R+", 256) };
-static const struct sx_label states[] = { LABEL("S", 1),  LABEL("D", 2),  LABEL("T", 4),
-					  LABEL("t", 8),  LABEL("X", 16), LABEL("Z", 32),
-					  LABEL("P", 64), LABEL("I", 128) };
 /* As in asm-generic/fcntl.h; a text does not say which architecture's they are. */
 static const struct sx_label read_only[] = { LABEL("O_RDONLY", 0) };
 static const struct sx_label open_flags[] = {
@@ -189,17 +182,17 @@ static const struct sx_label open_flags[] = {
 
 const struct sx_meaning *sx_text_meaning(char letter)
 {
-	static const char letters[] = "VRCMTO";
+	static const char letters[] = "RCMO";
 	static const struct sx_meaning meanings[] = {
-		{ softirqs, NULL, SX_COUNT(softirqs) },
 		{ irq_results, NULL, SX_COUNT(irq_results) },
 		{ clocks, NULL, SX_COUNT(clocks) },
 		{ timer_bases, timer_modes, SX_COUNT(timer_bases), SX_COUNT(timer_modes) },
-		{ running, states, SX_COUNT(running), SX_COUNT(states) },
 		{ read_only, open_flags, SX_COUNT(read_only), SX_COUNT(open_flags) },
 	};
 	const char *at = strchr(letters, letter);
 
+	if (letter == 'V' || letter == 'T')
+		return letter == 'V' ? &sx_softirq_labels : &sx_task_state_labels;
 	return at && letter ? &meanings[at - letters] : NULL;
 }
 
