@@ -1,5 +1,6 @@
 """Writes perf.data files of any layout. Run it to make the fixtures again."""
 import struct
+import subprocess
 
 import support
 
@@ -181,5 +182,8 @@ if __name__ == "__main__":
     folder = support.FIXTURES / "perf"
     everything().save(folder / "file.data")
     (folder / "pipe.data").write_bytes(everything(order=">", long=4, machine="ppc").as_pipe())
+    packed = everything()
+    records, packed.records = b"".join(packed.records), []
+    packed.record(81, subprocess.check_output(["zstd", "-c"], input=records)).save(folder / "packed.data")
     everything(machine=None, sample_type=0x1ffff & ~(BRANCHES | USER_REGS | USER_STACK | WEIGHT | DATA_SRC)).save(
         folder / "chains.data")

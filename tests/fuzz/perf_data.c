@@ -1,4 +1,4 @@
-/* perf.data files. Seeds: tests/fixtures/perf/[a-z]*.data examples/perf.data */
+/* perf.data files. Seeds: tests/fixtures/perf/[a-z]*.data */
 #include "fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

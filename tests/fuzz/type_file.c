@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *paths[] = { PROJECT_DIR "/tests/fixtures/probe/corners.dat",
 				PROJECT_DIR "/tests/fixtures/probe/corners.txt" };
 
-	return fuzz_traces(
-		(struct sx_strings){ paths, SX_COUNT(paths) },
-		(struct sx_open_options){ .types = { &types, 1 }, .debuginfo = { &binary, 1 } });
+	return fuzz_traces((struct sx_strings){ paths, SX_COUNT(paths) },
+			   (struct sx_open_options){ .types = { &types, 1 },
+						     .debuginfo = { &binary, 1 },
+						     .offsets = { (const char *[]){ "0" }, 1 } });
 }
