@@ -83,9 +83,12 @@ static int send_reply(struct mg_connection *connection, int status, const char *
 	mg_response_header_start(connection, status);
 	mg_response_header_add(connection, "Content-Type", type, -1);
 	mg_response_header_add(connection, "Content-Length", length, -1);
+	/* A browser asks for the icon again whenever the URL changes. */
+	mg_response_header_add(connection, "Cache-Control",
+			       sx_starts_with(type, "image/") ? "max-age=86400" : "no-store", -1);
 	mg_response_header_add_lines(
 		connection,
-		"Cache-Control: no-store\r\n"
+
 		"X-Content-Type-Options: nosniff\r\n"
 		"Referrer-Policy: no-referrer\r\n"
 		"Content-Security-Policy: default-src 'self'; base-uri 'none'; frame-ancestors "

@@ -133,6 +133,7 @@ export class Section {
       events = choice();
     this.samples.want(key, async () => {
       const stale = rows.filter((row) => row.sampledFor !== frame);
+      if (!stale.length) return;
       await (this.isChart ? this.fetchCurves : this.fetchStrips).call(
         this,
         { ...about(stale), compact: true },
