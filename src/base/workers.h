@@ -19,6 +19,16 @@ struct sx_error *sx_workers_run(unsigned jobs, size_t count,
 							 unsigned worker),
 				void *context);
 
+/* A wait of some tens of microseconds costs about as much as sleeping and waking, so spin first. */
+enum { SX_SPINS = 4000 };
+
+static inline void sx_relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	__builtin_ia32_pause();
+#endif
+}
+
 static inline void sx_unlockp(pthread_mutex_t **mutex)
 {
 	pthread_mutex_unlock(*mutex);

@@ -1,5 +1,7 @@
 #include "model/merge.h"
 
+#include "base/workers.h"
+
 /* A chunk ends early after so many fills, so that a narrow selection holds little memory. */
 enum { MAX_FILLS = 96 };
 
@@ -9,6 +11,13 @@ struct sx_lane {
 	const struct sx_event *at, *end;
 	struct sx_batch *batch;
 };
+
+/* A lane's next batch, which another thread may fill while the merge goes on. */
+struct sx_ahead {
+	pthread_mutex_t lock; /* for the feed too */
+	struct sx_batch *_Atomic batch;
+	struct sx_error *error;
+} __attribute__((aligned(64)));
 
 struct sx_merge_key {
 	int64_t ts;
@@ -61,18 +70,65 @@ static struct sx_merge_key play(struct sx_merge *merge, size_t node)
 	return is_before(a, b) ? a : b;
 }
 
+/* Fill the lane's next batch, with its lock held. That takes the first of @spare, or a new one. */
+static void fill_ahead(struct sx_merge *merge, size_t index, struct sx_batch **spare)
+{
+	struct sx_ahead *ahead = &merge->aheads[index];
+	struct sx_batch *batch = *spare ?: calloc(1, sizeof(*batch));
+
+	if (!batch)
+		return;
+	*spare = SX_MOVE(batch->next);
+	ahead->error = sx_feed_fill(&merge->pass.feeds.items[index], batch);
+	ahead->batch = batch;
+}
+
+bool sx_merge_help(struct sx_merge *merge, struct sx_batch **spent)
+{
+	for (size_t i = 0; *spent && i < merge->pass.feeds.count; i++) {
+		struct sx_ahead *ahead = &merge->aheads[i];
+
+		if (ahead->batch || pthread_mutex_trylock(&ahead->lock))
+			continue;
+
+		bool is_wanted = !ahead->batch;
+
+		if (is_wanted)
+			fill_ahead(merge, i, spent);
+		pthread_mutex_unlock(&ahead->lock);
+		if (is_wanted)
+			return true;
+	}
+	return false;
+}
+
 static struct sx_error *refill(struct sx_merge *merge, size_t index, struct sx_batch **spent)
 {
 	struct sx_lane *lane = &merge->lanes[index];
-	struct sx_batch *batch = merge->spare ?: SX_NEED(calloc(1, sizeof(*batch)));
+	struct sx_ahead *ahead = &merge->aheads[index];
 
-	merge->spare = SX_MOVE(batch->next);
+	/* While a helper fills this lane, there are others to fill. */
+	for (int i = 0; pthread_mutex_trylock(&ahead->lock); i++) {
+		if (i < SX_SPINS && !sx_merge_help(merge, &merge->spare))
+			sx_relax();
+		if (i == SX_SPINS) {
+			pthread_mutex_lock(&ahead->lock);
+			break;
+		}
+	}
+	if (!ahead->batch)
+		fill_ahead(merge, index, &merge->spare);
+
+	struct sx_batch *batch = atomic_exchange(&ahead->batch, NULL);
+	struct sx_error *error = SX_MOVE(ahead->error);
+
+	pthread_mutex_unlock(&ahead->lock);
 	if (lane->batch) {
 		lane->batch->next = *spent;
 		*spent = lane->batch;
 	}
-	*lane = (struct sx_lane){ .batch = batch };
-	SX_TRY(sx_feed_fill(&merge->pass.feeds.items[index], batch));
+	*lane = (struct sx_lane){ .batch = SX_NEED(batch) };
+	SX_TRY(error);
 	if (batch->events.count)
 		*lane = (struct sx_lane){ batch->events.items,
 					  batch->events.items + batch->events.count, batch };
@@ -103,6 +159,10 @@ struct sx_error *sx_merge_init(struct sx_merge *merge, struct sx_trace *trace,
 
 	merge->tree = SX_NEED(calloc(count, sizeof(*merge->tree)));
 	merge->lanes = SX_NEED(calloc(count, sizeof(*merge->lanes)));
+	merge->aheads =
+		SX_NEED(aligned_alloc(_Alignof(struct sx_ahead), count * sizeof(*merge->aheads)));
+	for (size_t i = 0; i < count; i++)
+		merge->aheads[i] = (struct sx_ahead){ PTHREAD_MUTEX_INITIALIZER };
 	merge->lane_count = count;
 	merge->pass.is_merged = true;
 	for (size_t i = 0; i < merge->pass.feeds.count; i++)
@@ -156,8 +216,13 @@ void sx_merge_recycle(struct sx_merge *merge, struct sx_batch **spent)
 
 void sx_merge_fini(struct sx_merge *merge)
 {
-	for (size_t i = 0; i < merge->lane_count; i++)
+	for (size_t i = 0; i < merge->lane_count; i++) {
+		struct sx_batch *ahead = merge->aheads[i].batch;
+
 		sx_merge_recycle(merge, &merge->lanes[i].batch);
+		sx_merge_recycle(merge, &ahead);
+		sx_error_free(merge->aheads[i].error);
+	}
 	while (merge->spare) {
 		struct sx_batch *batch = merge->spare;
 
@@ -165,6 +230,7 @@ void sx_merge_fini(struct sx_merge *merge)
 		sx_batch_fini(batch);
 		free(batch);
 	}
+	free(merge->aheads);
 	free(merge->lanes);
 	free(merge->tree);
 	sx_pass_fini(&merge->pass);

@@ -6,6 +6,7 @@
 struct sx_merge {
 	struct sx_pass pass;
 	struct sx_lane *lanes;
+	struct sx_ahead *aheads; /* one for each lane */
 	struct sx_merge_key *tree; /* [0] is the winner; each other node holds its match's loser */
 	size_t lane_count;
 	struct sx_batch *spare;
@@ -22,4 +23,9 @@ struct sx_error *sx_merge_init(struct sx_merge *merge, struct sx_trace *trace,
 struct sx_error *sx_merge_take(struct sx_merge *merge, const struct sx_event **events,
 			       size_t capacity, size_t *count, struct sx_batch **spent);
 void sx_merge_recycle(struct sx_merge *merge, struct sx_batch **spent);
+/*
+ * Fill one lane's next batch, using one of *@spent that is no longer needed. Any thread may call
+ * this while another takes, unless a source is live. False: there was nothing to do.
+ */
+bool sx_merge_help(struct sx_merge *merge, struct sx_batch **spent);
 void sx_merge_fini(struct sx_merge *merge);

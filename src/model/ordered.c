@@ -5,7 +5,7 @@
 #include "base/workers.h"
 #include "model/merge.h"
 
-enum { CHUNK_EVENTS = 4096, SPINS = 4000 };
+enum { CHUNK_EVENTS = 4096 };
 
 struct scan {
 	struct sx_merge merge;
@@ -23,26 +23,24 @@ struct scan {
 	atomic_bool has_failed;
 };
 
-/* A turn lasts some tens of microseconds, about what it costs to sleep and wake. */
-static void relax(void)
+/* Reading takes longer than merging, so a thread that waits for the merge reads ahead for it. */
+static void lock_merge(struct scan *scan, struct sx_batch **spent)
 {
-#if defined(__x86_64__) || defined(__i386__)
-	__builtin_ia32_pause();
-#endif
-}
-
-static void lock_merge(struct scan *scan)
-{
-	for (int i = 0; i < SPINS; i++, relax())
-		if (i % 16 == 0 && !pthread_mutex_trylock(&scan->merge_lock))
+	for (int i = 0; i < SX_SPINS; i++, sx_relax()) {
+		if (i % 16)
+			continue;
+		if (!pthread_mutex_trylock(&scan->merge_lock))
 			return;
+		if (sx_merge_help(&scan->merge, spent))
+			i = -1;
+	}
 	pthread_mutex_lock(&scan->merge_lock);
 }
 
 static void await_turn(struct scan *scan, size_t number)
 {
-	for (int i = 0; i < SPINS && scan->emitted != number; i++)
-		relax();
+	for (int i = 0; i < SX_SPINS && scan->emitted != number; i++)
+		sx_relax();
 
 	SX_LOCK(&scan->turn_lock);
 
@@ -78,7 +76,7 @@ static struct sx_error *serve(void *context, size_t index, unsigned worker)
 	for (;;) {
 		struct sx_chunk chunk = { events, .worker = worker };
 
-		lock_merge(scan);
+		lock_merge(scan, &spent);
 		sx_merge_recycle(&scan->merge, &spent);
 		if (scan->is_drained || scan->has_failed) {
 			pthread_mutex_unlock(&scan->merge_lock);

@@ -14,8 +14,8 @@ struct sx_pass {
 	SX_VEC(struct sx_feed)
 	feeds; /* one for each selected stream, in the order that breaks ties */
 	int64_t begin, end;
-	bool is_merged; /* its feeds are filled one at a time, and their events used later */
-	size_t fills;
+	bool is_merged; /* its events are used well after they were read */
+	atomic_size_t fills;
 };
 
 /* One stream's selected events: the reader's, moved onto the timeline and through the view. */
