@@ -20,7 +20,8 @@ struct sx_error *sx_file_open_fd(int fd, const char *name, struct sx_span head,
 				 struct sx_file *out);
 /* A file that holds a copy of @bytes. */
 struct sx_error *sx_file_copy(const char *name, struct sx_span bytes, struct sx_file *out);
-/* If @file is a gzip or zstd copy, replace it with what it holds; UTF-16 text becomes UTF-8. */
+/* If @file is a gzip or zstd copy, replace it with what it holds. Text becomes UTF-8, with line
+ * feeds. */
 struct sx_error *sx_file_unpack(struct sx_file *file);
 /* Open and unpack a text file. *@text is its content after any byte-order mark. */
 struct sx_error *sx_file_open_text(const char *path, struct sx_file *out, struct sx_span *text);

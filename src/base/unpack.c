@@ -112,6 +112,17 @@ void sx_unpacker_closep(struct sx_unpacker **unpacker)
 	free(SX_MOVE(*unpacker));
 }
 
+static struct sx_error *replace(struct sx_file *file, struct sx_spool *spool, bool is_cut)
+{
+	struct sx_file plain;
+
+	SX_TRY(sx_spool_map(spool, file->path, &plain));
+	plain.cut = is_cut;
+	sx_file_close(file);
+	*file = plain;
+	return NULL;
+}
+
 static struct sx_error *decompress(struct sx_file *file)
 {
 	enum { PIECE = 1 << 20 };
@@ -123,7 +134,6 @@ static struct sx_error *decompress(struct sx_file *file)
 	SX_AUTO(sx_spool_fini) struct sx_spool spool = {};
 	SX_AUTO(sx_unpacker_closep) struct sx_unpacker *unpacker = NULL;
 	SX_AUTO(sx_error_freep) struct sx_error *error = NULL;
-	struct sx_file plain;
 
 	SX_TRY(sx_unpacker_open_spool(is_zstd ? SX_PACKING_ZSTD : SX_PACKING_ZLIB, &spool,
 				      &unpacker));
@@ -135,11 +145,7 @@ static struct sx_error *decompress(struct sx_file *file)
 	}
 	if (error && (sx_error_code(error) != SX_ERR_FORMAT || !spool.size))
 		return sx_error_wrap(SX_MOVE(error), "%s", file->path);
-	SX_TRY(sx_spool_map(&spool, file->path, &plain));
-	plain.cut = error || !sx_unpacker_is_whole(unpacker);
-	sx_file_close(file);
-	*file = plain;
-	return NULL;
+	return replace(file, &spool, error || !sx_unpacker_is_whole(unpacker));
 }
 
 /* A character that the end of the file cuts in two is left out. */
@@ -172,7 +178,6 @@ static struct sx_error *to_utf8(struct sx_file *file)
 
 	SX_AUTO(sx_spool_fini) struct sx_spool spool = {};
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
-	struct sx_file plain;
 
 	if ((intptr_t)converter == -1)
 		return sx_error_errno("%s: cannot read UTF-16", file->path);
@@ -180,14 +185,32 @@ static struct sx_error *to_utf8(struct sx_file *file)
 	struct sx_error *error = recode(converter, file, &spool);
 
 	iconv_close(converter);
-	SX_TRY(error ?: sx_spool_map(&spool, file->path, &plain));
-	plain.cut = file->cut;
-	sx_file_close(file);
-	*file = plain;
-	return NULL;
+	return error ?: replace(file, &spool, file->cut);
+}
+
+/* Some serial terminals end their lines with CR alone. */
+static struct sx_error *to_line_feeds(struct sx_file *file)
+{
+	char block[1 << 16];
+	size_t size = SX_MIN(file->size, sizeof(block));
+
+	if (memchr(file->data, '\0', size) || memchr(file->data, '\n', size) ||
+	    !memchr(file->data, '\r', size))
+		return NULL;
+
+	SX_AUTO(sx_spool_fini) struct sx_spool spool = {};
+
+	for (size_t at = 0, mark = 0; at < file->size; at += size) {
+		size = SX_MIN(file->size - at, sizeof(block));
+		for (size_t i = 0; i < size; i++)
+			block[i] = file->data[at + i] == '\r' ? '\n' : file->data[at + i];
+		SX_TRY(sx_spool_write(&spool, block, size));
+		sx_file_release(file, &mark, at);
+	}
+	return replace(file, &spool, file->cut);
 }
 
 struct sx_error *sx_file_unpack(struct sx_file *file)
 {
-	return decompress(file) ?: to_utf8(file);
+	return decompress(file) ?: to_utf8(file) ?: to_line_feeds(file);
 }

@@ -125,7 +125,7 @@ class Variations(TextCase):
             "bom": b"\xef\xbb\xbf" + TRACE, "blank lines": TRACE.replace(b"\n", b"\n\n"),
             "trailing blanks": TRACE.replace(b"\n", b" \t\n"), "no last newline": TRACE[:-1],
             "text above": b"$ cat trace\ncapturing trace... done\nTRACE:\n" + TRACE,
-            "no header": TRACE[TRACE.index(b"  bash"):], "gzip": gzip.compress(TRACE),
+            "no header": TRACE[TRACE.index(b"  bash"):], "gzip": gzip.compress(TRACE), "cr": TRACE.replace(b"\n", b"\r"),
             "utf-16": TRACE.decode().encode("utf-16"), "big utf-16": ("\ufeff" + TRACE.decode()).encode("utf-16-be"),
             "atrace -z": b"TRACE:\n" + zlib.compress(TRACE),
             "systrace": b'<!DOCTYPE HTML>\n<script class="trace-data">\n' + TRACE + b"</script>\n</html>\n",

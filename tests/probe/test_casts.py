@@ -174,7 +174,7 @@ take_misc.port = u16
 
     def test_clean_result_from_any_editor(self):
         text = self.TEXT
-        for content in [text, text.replace("\n", "\r\n"), "\ufeff" + text, text.rstrip(),
+        for content in [text, text.replace("\n", "\r\n"), text.replace("\n", "\r"), "\ufeff" + text, text.rstrip(),
                         text.replace("type c", "TYPE c").replace("u16", "U16"),
                         text.encode("utf-16"), gzip.compress(text.encode())]:
             self.assertEqual(self.text("take_misc", DEMO, "--types", self.write("t", content)),
