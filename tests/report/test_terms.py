@@ -100,6 +100,11 @@ class Sched(Reporting):
         self.assertEqual(self.waits([(0, 0, 1, waking(2, 1)), (1, 0, 1, wakeup(2, 1)), (90, 0, 1, waking(2, 0)),
                                      (95, 0, 1, switch(1, "S", 2))])[0], [(2, 90, 5)])
 
+    def test_a_cpu_whose_start_was_overwritten_could_hide_a_run(self):
+        self.assertEqual(self.waits([
+            (0, 0, 1, waking(2, 0)), (30, 0, 1, switch(1, "S", 2)), lost(1), (40, 1, 3, waking(4, 1)),
+            (45, 1, 3, switch(3, "S", 4))])[0], [(4, 40, 5)])
+
     def test_a_loss_on_any_cpu_could_hide_a_run(self):
         self.assertEqual(self.waits([
             (0, 0, 1, waking(2, 0)), (1, 1, 3, waking(4, 1)), lost(1), (20, 1, 3, waking(5, 1)),

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/gaps.h"
 #include "model/kernel_labels.h"
 #include "model/trace.h"
 #include "state/history.h"
@@ -55,20 +56,13 @@ struct sx_kernel_cpu {
 
 extern const struct sx_kernel_cpu sx_unseen_cpu;
 
-/* A stretch in which the tracer lost events, up to the next event on that CPU. */
-struct sx_kernel_gap {
-	int64_t begin, end;
-	int32_t cpu;
-	uint64_t events; /* 0: not counted */
-};
-
 struct sx_kernel {
 	struct sx_history *history; /* the tree that `sextant state` prints */
 	struct sx_history *details; /* NULL unless asked for; read it through the functions below */
 	SX_VEC(struct sx_kernel_thread) threads; /* in order of appearance */
 	struct sx_map thread_places; /* see sx_kernel_thread() */
 	SX_VEC(struct sx_kernel_cpu) cpus; /* by number */
-	SX_VEC(struct sx_kernel_gap) gaps; /* by their beginning */
+	sx_gaps gaps; /* by their beginning */
 	const struct sx_source *source; /* of the switches */
 	bool is_partial; /* many switches are missing, as when only one process was recorded */
 	bool has_wakeups, has_syscalls, has_irqs; /* whether any such event occurred */

@@ -91,3 +91,27 @@ SX_HANDLER(sx_on_loss)
 {
 	tracker->needs_gaps = !tracker->knows_gaps;
 }
+
+static bool is_bound(const struct sx_class *cls, void *bindings)
+{
+	return ((const struct sx_binding *)bindings)[cls->index].handle;
+}
+
+struct sx_error *sx_tracker_find_gaps(struct sx_tracker *tracker, struct sx_trace *trace)
+{
+	if (tracker->knows_gaps)
+		SX_TRY(sx_gaps_find(trace, is_bound, tracker->bindings, &tracker->kernel->gaps));
+	sx_vec_each(gap, &tracker->kernel->gaps)
+		SX_NEED(sx_vec_push(&tracker->gaps, *gap));
+	/* Among merged traces, the one with the switches may end before the others. */
+	sx_vec_each(cls, &trace->classes) {
+		int64_t end = (*cls)->source->end;
+
+		if (tracker->bindings[(*cls)->index].handle == sx_on_switch &&
+		    end >= (*cls)->source->begin && end < trace->end)
+			SX_NEED(sx_vec_push(&tracker->gaps,
+					    (struct sx_kernel_gap){ end + 1, end + 1, -1 }));
+	}
+	sx_gaps_sort(&tracker->gaps);
+	return NULL;
+}

@@ -83,8 +83,7 @@ struct sx_tracker {
 	int32_t threads_attribute, cpus_attribute;
 	int64_t gap_end; /* of the latest loss on any CPU */
 	unsigned groups_seen;
-	SX_VEC(struct sx_kernel_gap)
-	gaps; /* the kernel's, and with CPU -1 the ends of recordings */
+	sx_gaps gaps; /* the kernel's, and with CPU -1 the ends of recordings */
 	size_t gaps_entered;
 	int64_t next_gap; /* when the next one begins */
 	bool knows_gaps,
@@ -198,9 +197,7 @@ void sx_cpu_hear(struct sx_tracker *tracker, struct sx_tracked_cpu *cpu, int64_t
 void sx_tracker_enter_gaps(struct sx_tracker *tracker, int64_t time);
 SX_HANDLER(sx_on_loss);
 
-/* gaps.c */
-/* As far as the readers know before a pass. The trace's range must be known. */
-bool sx_trace_has_gaps(const struct sx_trace *trace);
+/* losses.c, before the pass. */
 /* Fill the list of gaps: with losses only if @knows_gaps is set, since that takes a pass. */
 struct sx_error *sx_tracker_find_gaps(struct sx_tracker *tracker, struct sx_trace *trace);
 

@@ -35,7 +35,7 @@ struct sx_error *sx_report_find(const char *name, enum sx_report_kind *out)
 
 static struct sx_error *make(struct sx_trace *trace, const struct sx_iter_options *select,
 			     const struct sx_report_options *options,
-			     void (*put)(struct sx_sheet *sheet, struct sx_buf *out),
+			     void (*put)(struct sx_sheet *sheet, struct sx_buf *out), bool has_gaps,
 			     struct sx_buf *out)
 {
 	if (!sx_report_name(options->kind))
@@ -52,9 +52,15 @@ static struct sx_error *make(struct sx_trace *trace, const struct sx_iter_option
 		.sheet.max_rows = options->all ? SIZE_MAX : (options->top ?: DEFAULT_ROWS),
 		.trace = trace,
 		.topic = topics[options->kind],
+		.knows_gaps = has_gaps || sx_trace_has_gaps(trace),
 	};
+	struct sx_error *error = sx_survey_run(&survey, select);
 
-	SX_TRY(sx_survey_run(&survey, select));
+	if (survey.needs_gaps) {
+		sx_error_free(error);
+		return make(trace, select, options, put, true, out);
+	}
+	SX_TRY(error);
 	put(&survey.sheet, out);
 	return out->failed ? sx_error_nomem() : NULL;
 }
@@ -66,7 +72,8 @@ struct sx_error *sx_report_write(struct sx_trace *trace, const struct sx_iter_op
 	struct sx_report_options options;
 
 	sx_options_copy(&options, sizeof(options), given);
-	SX_TRY(make(trace, select, &options, options.json ? sx_sheet_json : sx_sheet_text, &out));
+	SX_TRY(make(trace, select, &options, options.json ? sx_sheet_json : sx_sheet_text, false,
+		    &out));
 	return sx_buf_flush(&out, fd, "the output");
 }
 
@@ -76,5 +83,5 @@ struct sx_error *sx_report_tables(struct sx_trace *trace, const char *name,
 	struct sx_report_options options = {};
 
 	SX_TRY(sx_report_find(name, &options.kind));
-	return make(trace, select, &options, sx_sheet_grids, out);
+	return make(trace, select, &options, sx_sheet_grids, false, out);
 }

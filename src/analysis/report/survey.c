@@ -100,7 +100,7 @@ static bool peek_at(struct sx_survey *survey, const struct sx_event *event)
 	if (!cpu)
 		return true;
 	if (!cpu->is_heard || event->ts < cpu->since)
-		sx_survey_hear(survey, cpu, event->ts);
+		sx_survey_hear(cpu, event->ts);
 	if (cpu->thread == &cpu->nobody) {
 		cpu->thread = sx_survey_thread(survey, cpu, event, tid, true);
 		cpu->thread->cpu = cpu;
@@ -153,12 +153,16 @@ static struct sx_error *take_chunk(void *context, const struct sx_chunk *chunk)
 		}
 		if (SX_UNLIKELY(!cpu))
 			cpu = SX_NEED(sx_survey_cpu(survey, event->cpu));
+		if (SX_UNLIKELY(event->ts >= survey->next_gap))
+			sx_survey_enter_gaps(survey, event->ts);
 		if (SX_UNLIKELY(!cpu->is_heard) && !event->cls->is_loss && !event->cls->is_dump)
-			sx_survey_hear(survey, cpu, event->ts);
+			sx_survey_hear(cpu, event->ts);
 		binding->count++;
 		if (SX_LIKELY(binding->handle))
 			binding->handle(survey, cpu, event, binding);
 	}
+	if (survey->needs_gaps)
+		return sx_error_new(SX_ERR_STOPPED, "the trace has gaps");
 	return survey->sheet.failed ? sx_error_nomem() : NULL;
 }
 
@@ -241,6 +245,10 @@ static bool note_empty_tables(struct sx_survey *survey, bool is_selection)
 
 static void finish(struct sx_survey *survey)
 {
+	sx_survey_enter_gaps(survey, survey->sheet.end);
+	if (!survey->sheet.gaps && survey->gap_end >= survey->sheet.begin)
+		sx_sheet_note(&survey->sheet, "Some CPUs' events are missing, as at the start of a "
+					      "snapshot. What that could hide is unpaired.");
 	sx_survey_name_threads(survey);
 	if (survey->topic->group == SX_GROUP_SCHED && !sx_survey_sees_all_switches(survey))
 		sx_sheet_note(&survey->sheet, "Many switches are missing, so much is left out. "
@@ -266,10 +274,12 @@ struct sx_error *sx_survey_run(struct sx_survey *survey, const struct sx_iter_op
 	sheet->name = topic->name;
 	for (size_t i = 0; i < SX_MAX_TABLES && topic->tables[i].key; i++)
 		sheet->tables[sheet->table_count++].type = &topic->tables[i];
-	survey->gap_end = INT64_MIN;
+	survey->gap_end = survey->next_gap = INT64_MIN;
 	survey->state = SX_NEED(sx_arena_zero(&sheet->arena, 1, topic->state_size + 1));
 	SX_TRY(bind(survey));
 	SX_TRY(take_selection(survey, &select));
+	if (survey->knows_gaps)
+		SX_TRY(sx_gaps_find(survey->trace, is_bound, survey, &survey->gaps));
 	SX_TRY(peek(survey));
 	query.options.has_end = select.has_end && !topic->reads_on;
 	query.options.end = select.end;
@@ -295,6 +305,7 @@ void sx_survey_fini(struct sx_survey *survey)
 	sx_map_fini(&survey->thread_places);
 	sx_vec_fini(&survey->threads);
 	sx_vec_fini(&survey->cpus);
+	sx_vec_fini(&survey->gaps);
 	sx_pool_fini(&survey->names);
 	free(survey->bindings);
 	sx_sheet_fini(&survey->sheet);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/gaps.h"
 #include "analysis/report/table.h"
 #include "analysis/rules.h"
 #include "kernel/needs.h"
@@ -116,6 +117,11 @@ struct sx_survey {
 	SX_VEC(struct sx_survey_cpu *) cpus; /* by number + 1; NULL where there is none */
 	struct sx_pool names;
 	int64_t gap_end; /* of the latest loss on any CPU */
+	sx_gaps gaps;
+	size_t gaps_entered;
+	int64_t next_gap;
+	bool knows_gaps; /* it looks for them first */
+	bool needs_gaps; /* it met a loss without knowing them, and has stopped */
 	bool has_forks;
 	uint64_t switches, surprises; /* the latter end a thread that was not seen to come in */
 	struct sx_map selected_cpus, selected_tids; /* empty: all */
@@ -133,7 +139,9 @@ SX_SURVEY_HANDLER(sx_survey_on_loss);
 /* NULL after a failure. A number that no CPU can have gives CPU -1. */
 struct sx_survey_cpu *sx_survey_cpu(struct sx_survey *survey, int64_t number);
 /* The first event after the start or a loss. */
-void sx_survey_hear(struct sx_survey *survey, struct sx_survey_cpu *cpu, int64_t time);
+void sx_survey_hear(struct sx_survey_cpu *cpu, int64_t time);
+/* Begin the gaps up to @time. */
+void sx_survey_enter_gaps(struct sx_survey *survey, int64_t time);
 /*
  * The thread that has the id at the time of @event. Where no forks say when an id is reused, a
  * dead thread's id that @is_alive again is a new thread's.

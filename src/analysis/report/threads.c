@@ -331,26 +331,35 @@ const struct sx_survey_rule sx_thread_rules[] = {
 	{},
 };
 
-void sx_survey_hear(struct sx_survey *survey, struct sx_survey_cpu *cpu, int64_t time)
+void sx_survey_hear(struct sx_survey_cpu *cpu, int64_t time)
 {
+	if (time <= cpu->gap_end)
+		return;
+	/* The few events inside a gap say nothing of who runs after it. */
+	if (cpu->has_switched)
+		leave(cpu);
+	cpu->has_switched = false;
 	cpu->is_heard = true;
 	cpu->since = time;
-	if (cpu->gap_end < time)
-		return;
-	/* LTTng dates a loss only by its packet. It ended when events could be written again. */
-	survey->gap_end = cpu->gap_end = sx_wrap_sub(time, 1);
-	sx_survey_each_cpu(other, survey)
-		survey->gap_end = SX_MAX(survey->gap_end, other->gap_end);
 }
 
-static void lose(struct sx_survey *survey, struct sx_survey_cpu *cpu, int64_t begin, int64_t end)
+void sx_survey_enter_gaps(struct sx_survey *survey, int64_t time)
 {
-	if (survey->topic->on_loss)
-		survey->topic->on_loss(survey, cpu, begin);
-	leave(cpu);
-	cpu->is_heard = cpu->has_switched = false;
-	cpu->gap_end = SX_MAX(cpu->gap_end, end);
-	survey->gap_end = SX_MAX(survey->gap_end, end);
+	for (; survey->gaps_entered < survey->gaps.count; survey->gaps_entered++) {
+		const struct sx_kernel_gap *gap = &survey->gaps.items[survey->gaps_entered];
+		struct sx_survey_cpu *cpu = sx_survey_cpu(survey, gap->cpu);
+
+		survey->next_gap = gap->begin;
+		if (gap->begin > time || !cpu)
+			return;
+		if (survey->topic->on_loss)
+			survey->topic->on_loss(survey, cpu, sx_wrap_sub(gap->begin, 1));
+		leave(cpu);
+		cpu->is_heard = cpu->has_switched = false;
+		cpu->gap_end = SX_MAX(cpu->gap_end, sx_wrap_sub(gap->end, 1));
+		survey->gap_end = SX_MAX(survey->gap_end, cpu->gap_end);
+	}
+	survey->next_gap = INT64_MAX;
 }
 
 SX_SURVEY_HANDLER(sx_survey_on_loss)
@@ -358,16 +367,10 @@ SX_SURVEY_HANDLER(sx_survey_on_loss)
 	struct sx_loss loss;
 
 	memcpy(&loss, event->data, sizeof(loss));
-
-	int64_t end = sx_wrap_add(event->ts, loss.duration_ns);
-
-	if (end >= survey->sheet.begin && event->ts <= survey->sheet.end) {
+	survey->needs_gaps = !survey->knows_gaps;
+	if (sx_wrap_add(event->ts, loss.duration_ns) >= survey->sheet.begin &&
+	    event->ts <= survey->sheet.end) {
 		survey->sheet.lost_events += loss.events;
 		survey->sheet.gaps++;
 	}
-	if (cpu->number >= 0)
-		lose(survey, cpu, event->ts, end);
-	else
-		sx_survey_each_cpu(each, survey)
-			lose(survey, each, event->ts, end);
 }

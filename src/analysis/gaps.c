@@ -1,8 +1,5 @@
-/*
- * When each CPU was not heard. Tracers report a loss late and date it loosely, so a lossy trace
- * gets a pass of its own, which bounds each gap by the events around it.
- */
-#include "analysis/kernel/tracker.h"
+#include "analysis/gaps.h"
+
 #include "model/scan.h"
 
 /* When LTTng starts to discard, a few small events may still fit in the rest of the packet. */
@@ -17,17 +14,19 @@ struct lane {
 };
 
 struct survey {
-	struct sx_tracker *tracker;
+	bool (*matters)(const struct sx_class *cls, void *context);
+	void *context;
+	sx_gaps *gaps;
 	pthread_mutex_t lock;
 };
 
 struct stream_survey {
-	const struct sx_binding *bindings;
+	const struct survey *whole;
 	const struct sx_source *source;
 	int64_t cut; /* a CPU's events are missing up to this time, or up to its first one */
 	SX_VEC(struct lane) lanes; /* by CPU */
-	SX_VEC(struct sx_kernel_gap) gaps;
-	bool matters; /* the stream has events that the state is built from */
+	sx_gaps gaps;
+	bool matters; /* the stream has events that the analysis uses */
 };
 
 static void stream_survey_fini(struct stream_survey *survey)
@@ -76,7 +75,7 @@ static struct sx_error *survey_event(struct stream_survey *survey, const struct 
 		SX_TRY(close_gap(survey, lane,
 				 lane->is_open ? event->ts : SX_MIN(event->ts, survey->cut)));
 	lane->times[lane->count++ % STRAGGLERS] = event->ts;
-	survey->matters |= survey->bindings[event->cls->index].handle != NULL;
+	survey->matters |= survey->whole->matters(event->cls, survey->whole->context);
 	return NULL;
 }
 
@@ -104,7 +103,7 @@ static struct sx_error *survey_stream(void *context, struct sx_feed *feed, unsig
 {
 	struct survey *survey = context;
 	SX_AUTO(stream_survey_fini)
-	struct stream_survey stream = { survey->tracker->bindings, feed->source,
+	struct stream_survey stream = { survey, feed->source,
 					cut_of(feed->source,
 					       &feed->source->streams.items[feed->stream]) };
 	SX_AUTO(sx_batch_fini) struct sx_batch batch = {};
@@ -122,7 +121,7 @@ static struct sx_error *survey_stream(void *context, struct sx_feed *feed, unsig
 		return NULL;
 	pthread_mutex_lock(&survey->lock);
 	sx_vec_each(gap, &stream.gaps)
-		has_room &= sx_vec_push(&survey->tracker->kernel->gaps, *gap);
+		has_room &= sx_vec_push(survey->gaps, *gap);
 	pthread_mutex_unlock(&survey->lock);
 	return has_room ? NULL : sx_error_nomem();
 }
@@ -137,26 +136,20 @@ static int compare_gaps(const void *left, const void *right)
 						SX_CMP(a->events, b->events);
 }
 
-struct sx_error *sx_tracker_find_gaps(struct sx_tracker *tracker, struct sx_trace *trace)
+void sx_gaps_sort(sx_gaps *gaps)
 {
-	struct survey survey = { tracker, PTHREAD_MUTEX_INITIALIZER };
+	sx_vec_sort(gaps, compare_gaps);
+}
+
+struct sx_error *sx_gaps_find(struct sx_trace *trace,
+			      bool (*matters)(const struct sx_class *cls, void *context),
+			      void *context, sx_gaps *gaps)
+{
+	struct survey survey = { matters, context, gaps, PTHREAD_MUTEX_INITIALIZER };
 	struct sx_query query = { .options = { .names = SX_NAMES_LTTNG, .losses = true },
 				  .no_state_dump = true };
 
-	if (tracker->knows_gaps)
-		SX_TRY(sx_scan_streams(trace, &query, survey_stream, &survey));
-	sx_vec_sort(&tracker->kernel->gaps, compare_gaps);
-	sx_vec_each(gap, &tracker->kernel->gaps)
-		SX_NEED(sx_vec_push(&tracker->gaps, *gap));
-	/* Among merged traces, the one with the switches may end before the others. */
-	sx_vec_each(cls, &trace->classes) {
-		int64_t end = (*cls)->source->end;
-
-		if (tracker->bindings[(*cls)->index].handle == sx_on_switch &&
-		    end >= (*cls)->source->begin && end < trace->end)
-			SX_NEED(sx_vec_push(&tracker->gaps,
-					    (struct sx_kernel_gap){ end + 1, end + 1, -1 }));
-	}
-	sx_vec_sort(&tracker->gaps, compare_gaps);
+	SX_TRY(sx_scan_streams(trace, &query, survey_stream, &survey));
+	sx_gaps_sort(gaps);
 	return NULL;
 }
