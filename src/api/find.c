@@ -115,7 +115,7 @@ static struct sx_error *add_pipe(struct search *s, int fd, const char *name)
 
 		if (reader && !reader->can_be_live)
 			break;
-		if (reader) {
+		if (reader && memchr(head.data, '\n', head.size)) {
 			SX_TRY(sx_file_copy(name, (struct sx_span){ start.data, start.size },
 					    &file));
 			input.live_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
