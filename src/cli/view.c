@@ -45,7 +45,7 @@ static struct sx_error *run(struct cli *cli)
 		.port = port,
 		.secret = cli_value(cli, "secret"),
 		.trace = cli->trace,
-.paths = cli->operands,
+		.paths = cli->operands,
 		.xml = cli_values(cli, "xml"),
 		.open = &cli->open,
 		.names = cli->select.names,

@@ -16,8 +16,8 @@ static bool has_values(const struct sx_history *history, int32_t attribute)
 
 /* A row of @kind that shows @attribute, named after @cpu. */
 static struct sx_graph_row cpu_row(struct sx_group *group, const struct sx_kernel_cpu *cpu,
-			     const struct sx_row_kind *kind, const struct sx_history *history,
-			     int32_t attribute)
+				   const struct sx_row_kind *kind, const struct sx_history *history,
+				   int32_t attribute)
 {
 	int number = cpu - group->kernel->cpus.items;
 	struct sx_graph_row row = SX_ROW(sx_arena_printf(&group->arena, "CPU %d", number), -1);
@@ -108,8 +108,8 @@ static int running_style(const struct sx_graph_row *row, struct sx_state tid)
 	return tid.integer > 0 ? tid.integer % SX_PALETTE_SIZE : tid.integer ? -1 : IDLE_STYLE;
 }
 
-static struct sx_error *running_label(const struct sx_graph_row *row, const struct sx_interval *interval,
-				      struct sx_buf *out)
+static struct sx_error *running_label(const struct sx_graph_row *row,
+				      const struct sx_interval *interval, struct sx_buf *out)
 {
 	const struct sx_kernel_row *context = row->context;
 	int32_t tid = interval->value.integer;
@@ -135,8 +135,8 @@ static int handler_style(const struct sx_graph_row *row, struct sx_state value)
 	return handler_of(row, value).kind == SX_CAUSE_SOFTIRQ ? SOFTIRQ_STYLE : IRQ_STYLE;
 }
 
-static struct sx_error *handler_label(const struct sx_graph_row *row, const struct sx_interval *interval,
-				      struct sx_buf *out)
+static struct sx_error *handler_label(const struct sx_graph_row *row,
+				      const struct sx_interval *interval, struct sx_buf *out)
 {
 	sx_buf_text(out, handler_of(row, interval->value).name ?: "");
 	return NULL;
@@ -257,8 +257,8 @@ static int idle_style(const struct sx_graph_row *row, struct sx_state value)
 	return SX_MIN((uint64_t)value.integer, SX_COUNT(idle_styles) - 1);
 }
 
-static struct sx_error *idle_label(const struct sx_graph_row *row, const struct sx_interval *interval,
-				   struct sx_buf *out)
+static struct sx_error *idle_label(const struct sx_graph_row *row,
+				   const struct sx_interval *interval, struct sx_buf *out)
 {
 	sx_buf_printf(out, "state %jd", interval->value.integer);
 	return NULL;

@@ -139,7 +139,8 @@ static void unlock_slots(struct sx_experiment **experiment)
 		(pthread_rwlock_rdlock(&(experiment)->slots_lock), (experiment))
 
 /* These need no analysis. The histogram's one row is plotted from the index. */
-static const struct sx_graph_row histogram_row = { "Events", NULL, -1, -1, -1, &(struct sx_row_kind){} };
+static const struct sx_graph_row histogram_row = { "Events", NULL, -1,
+						   -1,	     -1,   &(struct sx_row_kind){} };
 static const struct sx_output fixed_outputs[] = {
 	{ "events", "Events", "Every event, with its interpreted values", SX_OUTPUT_TABLE },
 	{ SX_HISTOGRAM_ID, "Histogram", "The number of events over time", SX_OUTPUT_XY,
@@ -181,7 +182,8 @@ static void put_outputs(const struct sx_experiment *experiment, struct sx_buf *r
 	for (size_t i = 0; (output = output_at(experiment, i)); i++) {
 		sx_reply(reply, ",{'id':%s,'name':%s,'description':%s,'type':%s", output->id,
 			 output->name, output->description, types[output->type]);
-		sx_reply(reply, ",'version':%u,'optional':%d}", output->version, output->is_optional);
+		sx_reply(reply, ",'version':%u,'optional':%d}", output->version,
+			 output->is_optional);
 	}
 	sx_reply(reply, "]");
 }

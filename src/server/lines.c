@@ -54,8 +54,7 @@ static void put_id(struct sx_buf *out, int32_t id)
 		sx_buf_i64(out, id);
 }
 
-const char *sx_line_cell(const struct sx_event *event, enum sx_cell column,
-			 struct sx_buf *buffer)
+const char *sx_line_cell(const struct sx_event *event, enum sx_cell column, struct sx_buf *buffer)
 {
 	buffer->size = 0;
 	switch (column) {

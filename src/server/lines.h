@@ -20,5 +20,4 @@ typedef struct sx_error *sx_line_visitor(const struct sx_event *event, size_t ro
 struct sx_error *sx_lines_read(const struct sx_experiment *experiment, const struct sx_index *index,
 			       size_t first, size_t end, sx_line_visitor *visit, void *context);
 /* The text of a cell, which replaces the content of @buffer. */
-const char *sx_line_cell(const struct sx_event *event, enum sx_cell column,
-			 struct sx_buf *buffer);
+const char *sx_line_cell(const struct sx_event *event, enum sx_cell column, struct sx_buf *buffer);

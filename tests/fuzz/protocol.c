@@ -6,8 +6,8 @@
 #include "server/catalog.h"
 #include "server/routes.h"
 
-#define SWITCH(time, from, state, to)                                                             \
-	"t-" #from " [000] d..2. " #time ": sched_switch: prev_comm=t prev_pid=" #from            \
+#define SWITCH(time, from, state, to)                                                  \
+	"t-" #from " [000] d..2. " #time ": sched_switch: prev_comm=t prev_pid=" #from \
 	" prev_prio=120 prev_state=" #state " ==> next_comm=t next_pid=" #to " next_prio=120\n"
 
 /* clang-format off */

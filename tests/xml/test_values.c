@@ -14,13 +14,19 @@ static void doubles_are_spelt_as_in_java(void **state)
 		double real;
 		const char *text;
 	} cases[] = {
-		{ 0, "0.0" },	     { 100, "100.0" },	   { -0.1, "-0.1" },	   { 0.001, "0.001" },
-		{ 1e-4, "1.0E-4" }, { 1.5e10, "1.5E10" }, { 9999999, "9999999.0" },
+		{ 0, "0.0" },
+		{ 100, "100.0" },
+		{ -0.1, "-0.1" },
+		{ 0.001, "0.001" },
+		{ 1e-4, "1.0E-4" },
+		{ 1.5e10, "1.5E10" },
+		{ 9999999, "9999999.0" },
 	};
 	char room[XML_NUMBER_ROOM];
 
 	for (size_t i = 0; i < SX_COUNT(cases); i++)
-		assert_true(sx_span_is(sx_xml_text(sx_state_double(cases[i].real), room), cases[i].text));
+		assert_true(sx_span_is(sx_xml_text(sx_state_double(cases[i].real), room),
+				       cases[i].text));
 }
 
 static void the_left_side_decides_how_values_compare(void **state)
@@ -35,9 +41,9 @@ static void the_left_side_decides_how_values_compare(void **state)
 static void values_that_compare_equal_hash_alike(void **state)
 {
 	const struct sx_state values[] = {
-		SX_NULL_STATE,	      text("null"), text("7"),	       text("7.0"),
-		sx_state_int(7),      text("-1"),   sx_state_long(7),	sx_state_double(7),
-		sx_state_double(7.5), text("x"),    sx_state_int(-1),	sx_state_long(4294967295),
+		SX_NULL_STATE,	      text("null"), text("7"),	      text("7.0"),
+		sx_state_int(7),      text("-1"),   sx_state_long(7), sx_state_double(7),
+		sx_state_double(7.5), text("x"),    sx_state_int(-1), sx_state_long(4294967295),
 	};
 
 	for (size_t i = 0; i < SX_COUNT(values); i++)

@@ -94,7 +94,8 @@ void sx_thread_doubt_sleep(struct sx_tracker *tracker, const struct sx_tracked_t
 				  sx_state_int(SX_THREAD_WAIT_UNKNOWN));
 }
 
-void sx_thread_doubt_outsider(struct sx_tracker *tracker, struct sx_tracked_thread *thread, int64_t end)
+void sx_thread_doubt_outsider(struct sx_tracker *tracker, struct sx_tracked_thread *thread,
+			      int64_t end)
 {
 	if (thread->cpu)
 		sx_cpu_lose_track(tracker, thread->cpu, sx_wrap_add(end, 1));
