@@ -10,12 +10,15 @@ function(sextant_test_name source out)
 	set(${out} ${name} PARENT_SCOPE)
 endfunction()
 
+add_library(insider INTERFACE)
+target_include_directories(insider INTERFACE src tests)
+target_compile_definitions(insider INTERFACE PROJECT_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(insider INTERFACE sextant_static)
+
 # A program that may use the library's internal headers, built into @folder.
 function(sextant_add_insider name source folder)
 	add_executable(${name} ${source})
-	target_include_directories(${name} PRIVATE src tests)
-	target_compile_definitions(${name} PRIVATE PROJECT_DIR="${PROJECT_SOURCE_DIR}")
-	target_link_libraries(${name} sextant_static)
+	target_link_libraries(${name} insider)
 	set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
 endfunction()
 
@@ -60,8 +63,12 @@ foreach(program ${bench_programs})
 	include(${program})
 endforeach()
 
-if(SEXTANT_SANITIZE MATCHES "fuzzer")
-	file(GLOB fuzz_targets CONFIGURE_DEPENDS tests/fuzz/*.c)
+file(GLOB fuzz_targets CONFIGURE_DEPENDS tests/fuzz/*.c)
+if(NOT SEXTANT_SANITIZE MATCHES "fuzzer")
+	# Only so that the linter knows how they are compiled.
+	add_library(fuzz-targets OBJECT EXCLUDE_FROM_ALL ${fuzz_targets})
+	target_link_libraries(fuzz-targets insider)
+else()
 	foreach(source ${fuzz_targets})
 		get_filename_component(name ${source} NAME_WE)
 		sextant_add_insider(fuzz-${name} ${source} fuzz)

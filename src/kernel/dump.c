@@ -6,7 +6,7 @@
 
 enum { MINOR_BITS = 20 };
 
-struct sx_error *view_add_dump_classes(struct view *view)
+struct sx_error *sx_view_add_dump_classes(struct view *view)
 {
 	return sx_dump_add_classes(view->source, SX_TYPE_COMM, !view->is_lttng, view->dump_classes);
 }
@@ -59,8 +59,8 @@ static bool takes(const struct view *view, const struct sx_selection *selection,
 	       sx_selection_takes_class(selection, view->dump_classes[kind]);
 }
 
-struct sx_error *view_dump(struct sx_source *source, int64_t ts, int32_t cpu,
-			   const struct sx_selection *selection, struct sx_batch *batch)
+struct sx_error *sx_view_dump(struct sx_source *source, int64_t ts, int32_t cpu,
+			      const struct sx_selection *selection, struct sx_batch *batch)
 {
 	struct view *view = source->view_state;
 	struct sx_dump dump = { view->dump_classes, batch, ts, cpu };
@@ -74,7 +74,7 @@ struct sx_error *view_dump(struct sx_source *source, int64_t ts, int32_t cpu,
 
 	SX_LOCK(&view->lock);
 
-	SX_TRY(view_survey(view, takes_threads * VIEW_TASKS | takes_devices * VIEW_DEVICES));
+	SX_TRY(sx_view_survey(view, takes_threads * VIEW_TASKS | takes_devices * VIEW_DEVICES));
 	SX_TRY(sx_dump_begin(&dump, view->tasks));
 	SX_TRY(add_devices(view, &dump, SX_DUMP_INTERRUPT, &view->interrupts));
 	SX_TRY(add_devices(view, &dump, SX_DUMP_DISK, &view->disks));

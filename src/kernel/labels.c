@@ -68,7 +68,7 @@ static void imply(struct sx_class *cls, const char *glob, const char *name,
 		cls->fields[field - cls->fields].implied = meaning;
 }
 
-struct sx_error *view_imply_labels(struct sx_source *source)
+struct sx_error *sx_view_imply_labels(struct sx_source *source)
 {
 	unsigned kernel = sx_source_kernel(source);
 	const struct sx_meaning *gfp = NULL;

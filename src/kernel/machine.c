@@ -31,7 +31,7 @@ static const struct sx_abi *abi_in_names(const struct sx_source *source)
 static void vote(const struct view_raw *raw, const struct sx_event *event, unsigned *votes,
 		 size_t *best)
 {
-	if ((int32_t)view_register(event, raw->args, 0) != AT_FDCWD)
+	if ((int32_t)sx_view_register(event, raw->args, 0) != AT_FDCWD)
 		return;
 	for (size_t i = 0; sx_abis[i].machines; i++) {
 		const struct sx_syscall *call =
@@ -79,7 +79,7 @@ static bool is_64(const struct view *view, const struct sx_abi *abi)
 	return abi->is_64;
 }
 
-struct sx_error *view_find_abis(struct view *view, const char *machine)
+struct sx_error *sx_view_find_abis(struct view *view, const char *machine)
 {
 	const struct sx_source *source = view->source;
 	const struct sx_setting *setting = sx_source_setting(source, "machine");

@@ -74,7 +74,7 @@ static const struct rename *find(const struct rename *rule, size_t count, struct
 	return NULL;
 }
 
-struct view_name view_name_of(const struct view *view, const struct sx_class *cls)
+struct view_name sx_view_name_of(const struct view *view, const struct sx_class *cls)
 {
 	/* CTF that perf wrote has a tracepoint's whole name, and nothing else to mark it. */
 	bool has_system = cls->is_tracepoint || !view->source->tracepoints;

@@ -23,6 +23,6 @@ bool sx_need_is_met(enum sx_need need, const struct sx_trace *trace, const uint6
 /* Append the LTTng names of what is needed: "sched_switch, and sched_waking or sched_wakeup". */
 void sx_need_describe(enum sx_need need, struct sx_buf *out);
 /* Append the command with which the trace's own tracer records it. */
-void sx_need_command(enum sx_need need, const struct sx_trace *trace, struct sx_buf *out);
+void sx_need_command(enum sx_need which, const struct sx_trace *trace, struct sx_buf *out);
 /* An SX_ERR_MISSING that says both, for an analysis that found none of its events. */
 struct sx_error *sx_need_error(enum sx_need need, const struct sx_trace *trace);

@@ -68,31 +68,32 @@ static inline const struct sx_task *view_task(const struct view *view, int32_t t
 struct view_name {
 	const char *prefix, *rest;
 };
-struct view_name view_name_of(const struct view *view, const struct sx_class *cls);
+struct view_name sx_view_name_of(const struct view *view, const struct sx_class *cls);
 
 /* rules.c: make the twin of a class that is no system call, unless it is its own. */
-struct sx_error *view_add_twin(struct view *view, struct sx_maker *maker, struct sx_class *native);
+struct sx_error *sx_view_add_twin(struct view *view, struct sx_maker *maker,
+				  struct sx_class *native);
 
 /* syscalls.c */
 /* Note @native in @view->raws or @view->named if it is a system call. */
-struct sx_error *view_note_syscall(struct view *view, struct sx_class *native);
-struct sx_error *view_add_syscalls(struct view *view, struct sx_maker *maker);
+struct sx_error *sx_view_note_syscall(struct view *view, struct sx_class *native);
+struct sx_error *sx_view_add_syscalls(struct view *view, struct sx_maker *maker);
 /* An argument register of an entry. */
-uint64_t view_register(const struct sx_event *event, const struct sx_field *args, size_t index);
+uint64_t sx_view_register(const struct sx_event *event, const struct sx_field *args, size_t index);
 /* Of calls recorded both ways, keep one. The counts are for each class, and for each number. */
-void view_drop_doubles(struct view *view, struct view_raw *raw, const uint64_t *counts,
-		       const uint64_t *raw_counts);
+void sx_view_drop_doubles(struct view *view, struct view_raw *raw, const uint64_t *counts,
+			  const uint64_t *raw_counts);
 
 /* machine.c: set @view->abis and @view->execve. */
-struct sx_error *view_find_abis(struct view *view, const char *machine);
+struct sx_error *sx_view_find_abis(struct view *view, const char *machine);
 
 /* survey.c: read the whole source for what its reader could not know. */
-struct sx_error *view_survey(struct view *view, unsigned wanted);
+struct sx_error *sx_view_survey(struct view *view, unsigned wanted);
 
 /* dump.c */
-struct sx_error *view_add_dump_classes(struct view *view);
-struct sx_error *view_dump(struct sx_source *source, int64_t ts, int32_t cpu,
-			   const struct sx_selection *selection, struct sx_batch *batch);
+struct sx_error *sx_view_add_dump_classes(struct view *view);
+struct sx_error *sx_view_dump(struct sx_source *source, int64_t ts, int32_t cpu,
+			      const struct sx_selection *selection, struct sx_batch *batch);
 
 /* labels.c: for an LTTng trace, before its twins are made. */
-struct sx_error *view_imply_labels(struct sx_source *source);
+struct sx_error *sx_view_imply_labels(struct sx_source *source);

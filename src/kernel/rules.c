@@ -245,9 +245,10 @@ static void describe_switch_record(struct sx_maker *maker)
 	add_side(maker, "next_pid", (const char *[]){ "next_comm", "next_tid", "next_prio" });
 }
 
-struct sx_error *view_add_twin(struct view *view, struct sx_maker *maker, struct sx_class *native)
+struct sx_error *sx_view_add_twin(struct view *view, struct sx_maker *maker,
+				  struct sx_class *native)
 {
-	struct view_name name = view_name_of(view, native);
+	struct view_name name = sx_view_name_of(view, native);
 	const struct event_rule *rule = view->is_lttng ? NULL : find_rule(name);
 	struct sx_class *twin;
 

@@ -25,7 +25,7 @@ static const struct sighting_kind {
 	{ "lttng_statedump_process_state", DUMPED, { "name" }, { "tid", "pid", "ppid" } },
 };
 
-bool sighting_rule_for(const struct sx_class *cls, struct sighting_rule *out)
+bool sx_sighting_rule_for(const struct sx_class *cls, struct sighting_rule *out)
 {
 	const struct sighting_kind *kind = kinds;
 
@@ -44,7 +44,7 @@ bool sighting_rule_for(const struct sx_class *cls, struct sighting_rule *out)
 	return !cls->native->is_record;
 }
 
-struct sightings sightings_for(const struct view *view)
+struct sightings sx_sightings_for(const struct view *view)
 {
 	return (struct sightings){ view, sx_source_kernel(view->source), .executing = -1,
 				   .settled = -1 };
@@ -117,8 +117,8 @@ static struct sx_error *see_switch(struct sightings *s, const struct sighting_ru
 				     sx_field_int(event, rule->numbers[0])));
 }
 
-struct sx_error *sightings_see(struct sightings *s, const struct sighting_rule *rule,
-			       const struct sx_event *event)
+struct sx_error *sx_sightings_see(struct sightings *s, const struct sighting_rule *rule,
+				  const struct sx_event *event)
 {
 	if (rule->kind->what == SWITCH)
 		return see_switch(s, rule, event);
@@ -163,7 +163,7 @@ static enum sx_width width_of_arguments(const struct sx_event *event, const stru
 	enum sx_width width = SX_WIDTH_UNKNOWN;
 
 	for (size_t i = 0; i < 6; i++) {
-		uint64_t value = view_register(event, args, i);
+		uint64_t value = sx_view_register(event, args, i);
 
 		if (value >> 32)
 			return SX_WIDTH_NATIVE;
@@ -173,8 +173,8 @@ static enum sx_width width_of_arguments(const struct sx_event *event, const stru
 	return width;
 }
 
-struct sx_error *sightings_weigh_call(struct sightings *s, const struct view_raw *raw,
-				      const struct sx_event *event, uint64_t number)
+struct sx_error *sx_sightings_weigh_call(struct sightings *s, const struct view_raw *raw,
+					 const struct sx_event *event, uint64_t number)
 {
 	const struct view *view = s->view;
 	struct sx_task_change change = change_at(s, SX_TASK_FACT, event, event->tid);
@@ -198,7 +198,7 @@ struct sx_error *sightings_weigh_call(struct sightings *s, const struct view_raw
 }
 
 /* Both ends of a run are noted, since another CPU may have seen a change between them. */
-struct sx_error *sightings_note(const struct sightings *s, struct sx_tasks *tasks)
+struct sx_error *sx_sightings_note(const struct sightings *s, struct sx_tasks *tasks)
 {
 	sx_vec_each(run, &s->runs) {
 		struct sx_task_change change = run->change;
@@ -211,7 +211,7 @@ struct sx_error *sightings_note(const struct sightings *s, struct sx_tasks *task
 	return NULL;
 }
 
-struct sx_error *sightings_build(struct view *view, const uint64_t *counts)
+struct sx_error *sx_sightings_build(struct view *view, const uint64_t *counts)
 {
 	const struct sx_source *source = view->source;
 	bool sees_forks = false;
@@ -227,7 +227,7 @@ struct sx_error *sightings_build(struct view *view, const uint64_t *counts)
 	return NULL;
 }
 
-void sightings_fini(struct sightings *s)
+void sx_sightings_fini(struct sightings *s)
 {
 	sx_vec_fini(&s->runs);
 	sx_map_fini(&s->open_runs);

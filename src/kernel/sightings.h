@@ -23,21 +23,21 @@ struct sightings {
 };
 
 /* False: events of this class of the LTTng view tell nothing. */
-bool sighting_rule_for(const struct sx_class *cls, struct sighting_rule *out);
+bool sx_sighting_rule_for(const struct sx_class *cls, struct sighting_rule *out);
 
-struct sightings sightings_for(const struct view *view);
-struct sx_error *sightings_see(struct sightings *s, const struct sighting_rule *rule,
-			       const struct sx_event *event);
-struct sx_error *sightings_weigh_call(struct sightings *s, const struct view_raw *raw,
-				      const struct sx_event *event, uint64_t number);
+struct sightings sx_sightings_for(const struct view *view);
+struct sx_error *sx_sightings_see(struct sightings *s, const struct sighting_rule *rule,
+				  const struct sx_event *event);
+struct sx_error *sx_sightings_weigh_call(struct sightings *s, const struct view_raw *raw,
+					 const struct sx_event *event, uint64_t number);
 
 SX_INLINE struct sx_error *sightings_see_call(struct sightings *s, const struct view_raw *raw,
 					      const struct sx_event *event, uint64_t number)
 {
-	return event->tid == s->settled ? NULL : sightings_weigh_call(s, raw, event, number);
+	return event->tid == s->settled ? NULL : sx_sightings_weigh_call(s, raw, event, number);
 }
 
-struct sx_error *sightings_note(const struct sightings *s, struct sx_tasks *tasks);
+struct sx_error *sx_sightings_note(const struct sightings *s, struct sx_tasks *tasks);
 /* After all streams' notes: make @view->learnt. @counts is for each class of the trace. */
-struct sx_error *sightings_build(struct view *view, const uint64_t *counts);
-void sightings_fini(struct sightings *s);
+struct sx_error *sx_sightings_build(struct view *view, const uint64_t *counts);
+void sx_sightings_fini(struct sightings *s);

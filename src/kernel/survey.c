@@ -37,7 +37,7 @@ static struct watch watch_for(const struct survey *survey, const struct sx_class
 {
 	struct watch watch = {};
 
-	if (survey->wanted & VIEW_TASKS && sighting_rule_for(cls, &watch.task)) {
+	if (survey->wanted & VIEW_TASKS && sx_sighting_rule_for(cls, &watch.task)) {
 		watch.kind = TASK;
 	} else if (survey->wanted & VIEW_DEVICES && !strcmp(cls->name, "irq_handler_entry")) {
 		watch.number = sx_payload_field(cls, "irq", SX_INT);
@@ -108,7 +108,7 @@ SX_INLINE struct sx_error *see(const struct survey *survey, struct walker *walke
 			       NULL;
 	}
 	if (watch->kind == TASK)
-		return sightings_see(&walker->sightings, &watch->task, event);
+		return sx_sightings_see(&walker->sightings, &watch->task, event);
 
 	struct sx_map *devices = watch->kind == DISK ? &walker->disks : &walker->interrupts;
 
@@ -167,7 +167,7 @@ static struct sx_error *walk_stream(void *context, size_t stream, unsigned worke
 	struct sx_source *source = survey->view->source;
 	void *cursor;
 
-	survey->walkers[stream].sightings = sightings_for(survey->view);
+	survey->walkers[stream].sightings = sx_sightings_for(survey->view);
 	SX_TRY(source->reader->seek(source, stream, INT64_MIN, &cursor));
 
 	struct sx_error *error = walk(survey, &survey->walkers[stream], cursor);
@@ -204,22 +204,22 @@ static struct sx_error *conclude(struct survey *survey)
 
 	for (size_t i = 0; i < streams; i++) {
 		SX_TRY(gather(view, &survey->walkers[i], &view->exec_exits));
-		SX_TRY(sightings_note(&survey->walkers[i].sightings, &view->learnt));
+		SX_TRY(sx_sightings_note(&survey->walkers[i].sightings, &view->learnt));
 	}
 	if (survey->wanted & VIEW_TASKS)
-		SX_TRY(sightings_build(view, survey->counts));
+		SX_TRY(sx_sightings_build(view, survey->counts));
 	if (survey->wanted & VIEW_DOUBLES)
 		sx_vec_each(raw, &view->raws)
-			view_drop_doubles(view, raw, survey->counts,
-					  survey->counts +
-						  survey->watches[raw->native->index].first_count);
+			sx_view_drop_doubles(
+				view, raw, survey->counts,
+				survey->counts + survey->watches[raw->native->index].first_count);
 	return NULL;
 }
 
 static void survey_fini(struct survey *survey)
 {
 	for (size_t i = 0; survey->walkers && i < survey->view->source->streams.count; i++) {
-		sightings_fini(&survey->walkers[i].sightings);
+		sx_sightings_fini(&survey->walkers[i].sightings);
 		sx_map_fini(&survey->walkers[i].interrupts);
 		sx_map_fini(&survey->walkers[i].disks);
 		sx_map_fini(&survey->walkers[i].exec_exits);
@@ -229,7 +229,7 @@ static void survey_fini(struct survey *survey)
 	free(survey->counts);
 }
 
-struct sx_error *view_survey(struct view *view, unsigned wanted)
+struct sx_error *sx_view_survey(struct view *view, unsigned wanted)
 {
 	const struct sx_source *source = view->source;
 	size_t classes = source->trace->classes.count, streams = source->streams.count;

@@ -21,7 +21,7 @@ static const char *event_name(const struct sx_class *cls, const char *system)
 	return !strncmp(cls->name, system, length) ? cls->name + length : "";
 }
 
-struct sx_error *view_note_syscall(struct view *view, struct sx_class *native)
+struct sx_error *sx_view_note_syscall(struct view *view, struct sx_class *native)
 {
 	/* The first LTTng 2 releases recorded the raw events, too. */
 	const char *raw = view->is_lttng ? native->name : event_name(native, "raw_syscalls:");
@@ -41,7 +41,7 @@ struct sx_error *view_note_syscall(struct view *view, struct sx_class *native)
 	return NULL;
 }
 
-uint64_t view_register(const struct sx_event *event, const struct sx_field *args, size_t index)
+uint64_t sx_view_register(const struct sx_event *event, const struct sx_field *args, size_t index)
 {
 	const struct sx_type *element = args->type.element;
 	struct sx_span span = sx_field_span(event, args);
@@ -54,7 +54,7 @@ uint64_t view_register(const struct sx_event *event, const struct sx_field *args
 
 static int64_t get_register(const struct sx_event *event, const struct sx_field *field)
 {
-	return view_register(event, field->access.context, field->access.slot);
+	return sx_view_register(event, field->access.context, field->access.slot);
 }
 
 static int64_t get_pair(const struct sx_event *event, const struct sx_field *field)
@@ -256,7 +256,7 @@ static struct sx_error *add_named_call(struct view *view, struct sx_maker *maker
 	return NULL;
 }
 
-struct sx_error *view_add_syscalls(struct view *view, struct sx_maker *maker)
+struct sx_error *sx_view_add_syscalls(struct view *view, struct sx_maker *maker)
 {
 	sx_vec_each(raw, &view->raws) {
 		SX_TRY(add_raw_calls(view, maker, raw, false));
@@ -291,8 +291,8 @@ static void drop_double(struct view *view, struct view_raw *raw, size_t number,
 		named->is_dropped |= !strcmp(named->native->lttng->name, (*cls)->name);
 }
 
-void view_drop_doubles(struct view *view, struct view_raw *raw, const uint64_t *counts,
-		       const uint64_t *raw_counts)
+void sx_view_drop_doubles(struct view *view, struct view_raw *raw, const uint64_t *counts,
+			  const uint64_t *raw_counts)
 {
 	for (size_t number = 0; number < raw->calls[0].count; number++)
 		if (raw_counts[number])

@@ -21,11 +21,11 @@ static struct sx_error *learn(struct view *view)
 	/* Without its mappings, perf's task records do not tell a program's width. */
 	if (source->has_task_records && (source->mappings.count || !has_raw))
 		view->known |= VIEW_TASKS;
-	SX_TRY(view_survey(view, VIEW_TASKS | (has_raw && has_named ? VIEW_DOUBLES : 0)));
+	SX_TRY(sx_view_survey(view, VIEW_TASKS | (has_raw && has_named ? VIEW_DOUBLES : 0)));
 	sx_vec_each(task, &view->tasks->entries)
 		view->has_compat |= task->width == SX_WIDTH_COMPAT && view->abis[1];
 	if (view->has_compat && view->execve[0] != view->execve[1] && !view_is_x86(view))
-		SX_TRY(view_survey(view, VIEW_EXEC_EXITS));
+		SX_TRY(sx_view_survey(view, VIEW_EXEC_EXITS));
 	return NULL;
 }
 
@@ -122,7 +122,7 @@ static void close_view(struct sx_source *source)
 	sx_pool_fini(&view->names);
 }
 
-static const struct sx_view kernel_view = { prepare, view_dump, apply, close_view };
+static const struct sx_view kernel_view = { prepare, sx_view_dump, apply, close_view };
 
 static struct sx_error *add_classes(struct view *view, const char *machine)
 {
@@ -131,23 +131,23 @@ static struct sx_error *add_classes(struct view *view, const char *machine)
 	SX_AUTO(sx_maker_fini) struct sx_maker maker = {};
 
 	for (size_t i = 0; i < natives; i++)
-		SX_TRY(view_note_syscall(view, source->classes.items[i]));
+		SX_TRY(sx_view_note_syscall(view, source->classes.items[i]));
 	if (source->tracer == SX_TRACER_LTTNG)
-		SX_TRY(view_imply_labels(source));
-	SX_TRY(view_find_abis(view, machine));
-	SX_TRY(view_add_syscalls(view, &maker));
+		SX_TRY(sx_view_imply_labels(source));
+	SX_TRY(sx_view_find_abis(view, machine));
+	SX_TRY(sx_view_add_syscalls(view, &maker));
 	for (size_t i = 0; i < natives; i++) {
 		struct sx_class *cls = source->classes.items[i];
 
 		if (cls->lttng == cls && !cls->is_loss)
-			SX_TRY(view_add_twin(view, &maker, cls));
+			SX_TRY(sx_view_add_twin(view, &maker, cls));
 		view->changes_events |= cls->lttng != cls;
 	}
 	if (!view->abis[0] && view->raws.count && view->raws.items->native->count)
 		sx_source_note(
 			source, SX_NOTE_REMARK,
 			"its machine is unknown, so system calls keep their numbers; name it with --machine");
-	return view_add_dump_classes(view);
+	return sx_view_add_dump_classes(view);
 }
 
 struct sx_error *sx_view_attach(struct sx_source *source, const char *machine)

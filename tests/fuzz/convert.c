@@ -19,7 +19,7 @@ static void read_back(const char *path, uint64_t events)
 {
 	struct sx_open_options options = { .jobs = 1 };
 	struct sx_trace *trace;
-	struct sx_iter *iter;
+	struct sx_iter *iter = NULL;
 	struct sx_error *error =
 		sx_trace_open_many((struct sx_strings){ &path, 1 }, &options, &trace);
 

@@ -11,7 +11,7 @@ static bool starts_run(const struct perf *perf, const struct perf_segment *segme
 	for (int i = 0; i < CONVINCING_RUN && at != segment->end; i++) {
 		const uint8_t *record = segment->file.data + at;
 		size_t left = segment->end - at;
-		uint64_t size = left < PERF_HEADER_SIZE ? 0 : perf_extent(perf, record, left);
+		uint64_t size = left < PERF_HEADER_SIZE ? 0 : sx_perf_extent(perf, record, left);
 
 		if (!size || size > left)
 			return false;
@@ -26,8 +26,8 @@ static bool starts_run(const struct perf *perf, const struct perf_segment *segme
 	return true;
 }
 
-size_t perf_find_record(const struct perf *perf, const struct perf_segment *segment, size_t from,
-			size_t limit, unsigned step)
+size_t sx_perf_find_record(const struct perf *perf, const struct perf_segment *segment, size_t from,
+			   size_t limit, unsigned step)
 {
 	while (from < limit && !starts_run(perf, segment, from))
 		from += step;
@@ -155,7 +155,7 @@ static struct sx_error *note_record(const struct perf *perf, struct perf_chunk *
 static void skip(const struct perf *perf, struct perf_chunk *chunk, size_t *at, const char *fault)
 {
 	const struct perf_segment *segment = &perf->segments.items[chunk->segment];
-	size_t next = perf_find_record(perf, segment, *at + 1, segment->end, 1);
+	size_t next = sx_perf_find_record(perf, segment, *at + 1, segment->end, 1);
 
 	if (!chunk->fault) {
 		chunk->fault = fault;
@@ -172,7 +172,7 @@ static struct sx_error *take_other(const struct perf *perf, struct perf_chunk *c
 	const struct perf_segment *segment = &perf->segments.items[chunk->segment];
 	const uint8_t *record = segment->file.data + *at;
 	size_t left = segment->end - *at;
-	uint64_t size = left < PERF_HEADER_SIZE ? UINT64_MAX : perf_extent(perf, record, left),
+	uint64_t size = left < PERF_HEADER_SIZE ? UINT64_MAX : sx_perf_extent(perf, record, left),
 		 lost;
 	struct perf_stamp stamp;
 	int64_t ts = run->count ? run->last : SX_ALWAYS;
@@ -191,7 +191,7 @@ static struct sx_error *take_other(const struct perf *perf, struct perf_chunk *c
 		skip(perf, chunk, at, "a sample fits none of the recorded events");
 		return NULL;
 	}
-	if (perf_is_side_event(perf, record, &stamp, &lost)) {
+	if (sx_perf_is_side_event(perf, record, &stamp, &lost)) {
 		SX_NEED(add_to_run(chunk, run, *at, size, stamp));
 		SX_NEED(!lost ||
 			sx_vec_push(&chunk->losses, (struct perf_loss){ lost, stamp.cpu }));
@@ -247,13 +247,13 @@ SX_INLINE struct sx_error *walk(const struct perf *perf, struct perf_chunk *chun
 	return NULL;
 }
 
-struct sx_error *perf_chunk_walk(const struct perf *perf, struct perf_chunk *chunk)
+struct sx_error *sx_perf_chunk_walk(const struct perf *perf, struct perf_chunk *chunk)
 {
 	chunk->tallies = SX_NEED(calloc(perf->events.count, sizeof(*chunk->tallies)));
 	return perf->swap ? walk(perf, chunk, true) : walk(perf, chunk, false);
 }
 
-void perf_chunk_fini(struct perf_chunk *chunk)
+void sx_perf_chunk_fini(struct perf_chunk *chunk)
 {
 	sx_vec_fini(&chunk->pieces);
 	free(chunk->tallies);

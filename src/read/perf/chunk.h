@@ -30,8 +30,8 @@ struct perf_loss {
 };
 
 /* The first place from @from on where records seem to start, or @limit. */
-size_t perf_find_record(const struct perf *perf, const struct perf_segment *segment, size_t from,
-			size_t limit, unsigned step);
+size_t sx_perf_find_record(const struct perf *perf, const struct perf_segment *segment, size_t from,
+			   size_t limit, unsigned step);
 /* Set the first three members, and zero the rest. */
-struct sx_error *perf_chunk_walk(const struct perf *perf, struct perf_chunk *chunk);
-void perf_chunk_fini(struct perf_chunk *chunk);
+struct sx_error *sx_perf_chunk_walk(const struct perf *perf, struct perf_chunk *chunk);
+void sx_perf_chunk_fini(struct perf_chunk *chunk);

@@ -48,7 +48,7 @@ static void builder_fini(struct builder *b)
 static struct sx_span get_part(const struct sx_event *event, const struct sx_field *field)
 {
 	struct sx_span part =
-		perf_sample_part(field->access.context, event->aux, field->access.slot);
+		sx_perf_sample_part(field->access.context, event->aux, field->access.slot);
 
 	return part.data ? part : sx_span_of("");
 }
@@ -140,15 +140,15 @@ static struct sx_error *add_counters(struct builder *b)
 	if (!(format & PERF_READ_GROUP) || !event->tally.count)
 		return NULL;
 
-	struct sx_span values = perf_sample_part(
+	struct sx_span values = sx_perf_sample_part(
 		event, perf_record_at(b->perf, event->tally.example), PERF_HAS_READ);
 
 	for (size_t i = 0; i < MAX_COUNTERS && word + each <= values.size / 8; i++, word += each)
 		SX_TRY(add_counter(
 			b,
 			format & PERF_READ_ID ?
-				perf_event_by_id(b->perf, sx_load64(values.data + 8 * word + 8,
-								    event->is_swapped)) :
+				sx_perf_event_by_id(b->perf, sx_load64(values.data + 8 * word + 8,
+								       event->is_swapped)) :
 				NULL,
 			i, word));
 	return NULL;
@@ -255,7 +255,7 @@ static const char *name_event(struct perf *perf, const struct perf_event *event)
 			       event->config);
 }
 
-struct sx_error *perf_add_classes(struct perf *perf)
+struct sx_error *sx_perf_add_classes(struct perf *perf)
 {
 	perf->source->is_counted = true;
 	sx_vec_each(event, &perf->events)

@@ -73,10 +73,10 @@ static struct sx_error *decode(struct cursor *c, const uint8_t *record, struct s
 		const struct perf_event *event = perf_sample_event(perf, record, size, perf->swap);
 
 		if (event && perf->defers_chains)
-			record = SX_NEED(perf_join_deferred(perf, event, record, &batch->arena));
+			record = SX_NEED(sx_perf_join_deferred(perf, event, record, &batch->arena));
 		batch->events.count += decode_sample(
 			perf, perf->lookup, record, perf_size(record, perf->swap), perf->swap, out);
-	} else if (!perf_is_side_event(perf, record, &stamp, &lost)) {
+	} else if (!sx_perf_is_side_event(perf, record, &stamp, &lost)) {
 		return NULL;
 	} else if (lost) {
 		/* The record is written when there is room again, at the end of the gap. */
@@ -171,7 +171,7 @@ static struct sx_error *add_keys(struct cursor *c, const struct perf_piece *piec
 			if (!event)
 				continue;
 			stamp = perf_sample_stamp(event, at, perf->swap);
-		} else if (!perf_is_side_event(perf, at, &stamp, &lost)) {
+		} else if (!sx_perf_is_side_event(perf, at, &stamp, &lost)) {
 			continue;
 		}
 		SX_NEED(sx_vec_push(&c->waiting,
@@ -252,7 +252,7 @@ static struct sx_error *step(struct cursor *c, struct sx_batch *batch)
 	return NULL;
 }
 
-struct sx_error *perf_fill(void *cursor, struct sx_batch *batch)
+struct sx_error *sx_perf_fill(void *cursor, struct sx_batch *batch)
 {
 	struct cursor *c = cursor;
 
@@ -269,7 +269,7 @@ struct sx_error *perf_fill(void *cursor, struct sx_batch *batch)
 	return sx_batch_add_loss(batch, c->perf->source, c->last_ts, -1, loss);
 }
 
-struct sx_error *perf_decode_devices(struct perf *perf)
+struct sx_error *sx_perf_decode_devices(struct perf *perf)
 {
 	struct sx_batch *batch = &perf->device_events;
 
@@ -297,7 +297,7 @@ static size_t search(const struct perf_piece *pieces, size_t count, bool by_reac
 	return low;
 }
 
-struct sx_error *perf_seek(struct sx_source *source, size_t stream, int64_t from, void **out)
+struct sx_error *sx_perf_seek(struct sx_source *source, size_t stream, int64_t from, void **out)
 {
 	const struct perf *perf = source->state;
 	const struct perf_piece *pieces =
@@ -320,7 +320,7 @@ struct sx_error *perf_seek(struct sx_source *source, size_t stream, int64_t from
 	return NULL;
 }
 
-void perf_stop(void *cursor)
+void sx_perf_stop(void *cursor)
 {
 	struct cursor *c = cursor;
 

@@ -8,10 +8,10 @@ static int has_cookie(const void *cookie, const void *entry)
 	return SX_CMP(*(const uint64_t *)cookie, ((const struct perf_cookie *)entry)->cookie);
 }
 
-const uint8_t *perf_join_deferred(const struct perf *perf, const struct perf_event *event,
-				  const uint8_t *record, struct sx_arena *arena)
+const uint8_t *sx_perf_join_deferred(const struct perf *perf, const struct perf_event *event,
+				     const uint8_t *record, struct sx_arena *arena)
 {
-	struct sx_span chain = perf_sample_part(event, record, PERF_HAS_CALLCHAIN);
+	struct sx_span chain = sx_perf_sample_part(event, record, PERF_HAS_CALLCHAIN);
 	const bool swap = perf->swap;
 
 	if (chain.size < 16 ||

@@ -58,7 +58,7 @@ static void lay_out(struct perf_event *event)
 	event->has_stamp = event->tid_at && event->time_at && event->cpu_at;
 }
 
-struct sx_error *perf_add_event(struct perf *perf, struct sx_cursor given, struct sx_cursor ids)
+struct sx_error *sx_perf_add_event(struct perf *perf, struct sx_cursor given, struct sx_cursor ids)
 {
 	/* Old attributes are shorter, and what they lack is 0. */
 	uint8_t attr[ATTR_SIZE] = {};
@@ -89,18 +89,18 @@ struct sx_error *perf_add_event(struct perf *perf, struct sx_cursor given, struc
 	if (has_flag(perf, attr, FLAG_USE_CLOCKID))
 		set_clock(&perf->source->clock, sx_load32(attr + 92, swap));
 	while (sx_cursor_left(&ids) >= 8)
-		SX_TRY(perf_add_id(perf, sx_cursor_u64(&ids), perf->events.count - 1));
+		SX_TRY(sx_perf_add_id(perf, sx_cursor_u64(&ids), perf->events.count - 1));
 	return NULL;
 }
 
-struct sx_error *perf_add_id(struct perf *perf, uint64_t id, size_t event)
+struct sx_error *sx_perf_add_id(struct perf *perf, uint64_t id, size_t event)
 {
 	if (event < perf->events.count && id != UINT64_MAX)
 		*SX_NEED(sx_map_insert(&perf->ids, id)) = event;
 	return NULL;
 }
 
-struct perf_event *perf_event_by_id(const struct perf *perf, uint64_t id)
+struct perf_event *sx_perf_event_by_id(const struct perf *perf, uint64_t id)
 {
 	const uint64_t *index = id == UINT64_MAX ? NULL : sx_map_find(&perf->ids, id);
 
@@ -109,7 +109,7 @@ struct perf_event *perf_event_by_id(const struct perf *perf, uint64_t id)
 	return id ? NULL : perf->events.items;
 }
 
-struct sx_error *perf_finish_events(struct perf *perf)
+struct sx_error *sx_perf_finish_events(struct perf *perf)
 {
 	uint64_t low = UINT64_MAX, high = 0;
 
@@ -132,6 +132,6 @@ struct sx_error *perf_finish_events(struct perf *perf)
 	perf->lookup.count = count;
 	perf->lookup.first = low;
 	for (size_t i = 0; i < count; i++)
-		perf->lookup.near[i] = perf_event_by_id(perf, low + i);
+		perf->lookup.near[i] = sx_perf_event_by_id(perf, low + i);
 	return NULL;
 }

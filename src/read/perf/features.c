@@ -42,7 +42,7 @@ static struct sx_error *take_event_names(struct perf *perf, struct sx_cursor *c)
 		struct sx_cursor ids = sx_cursor_sub(c, 8ULL * id_count);
 
 		if (id_count)
-			event = perf_event_by_id(perf, sx_cursor_u64(&ids)) ?: event;
+			event = sx_perf_event_by_id(perf, sx_cursor_u64(&ids)) ?: event;
 		if (event && name)
 			event->name = name;
 	}
@@ -75,7 +75,7 @@ static struct sx_error *take_build_ids(struct perf *perf, struct sx_cursor *c)
 		struct sx_cursor record = perf_body(c->data + c->at, c->swap);
 
 		if (sx_cursor_take(c, record.size))
-			SX_TRY(perf_take_build_id(perf, record));
+			SX_TRY(sx_perf_take_build_id(perf, record));
 	}
 	return NULL;
 }
@@ -115,7 +115,7 @@ static void take_wall_clock(struct sx_clock *clock, struct sx_cursor *c)
 	}
 }
 
-struct sx_error *perf_take_feature(struct perf *perf, uint64_t feature, struct sx_cursor c)
+struct sx_error *sx_perf_take_feature(struct perf *perf, uint64_t feature, struct sx_cursor c)
 {
 	struct sx_source *source = perf->source;
 

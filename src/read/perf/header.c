@@ -6,7 +6,7 @@
 enum { PIPE_HEADER_SIZE = 16, OLD_HEADER_SIZE = 72, HEADER_SIZE = 104, SECTION_SIZE = 16 };
 enum { MIN_ATTR_SIZE = 64, FEATURE_COUNT = 256, TRACING_DATA = 1, HOSTNAME = 3, UPDATE_NAME = 2 };
 
-bool perf_has_magic(const struct sx_file *file)
+bool sx_perf_has_magic(const struct sx_file *file)
 {
 	return file->size >= 8 &&
 	       (!memcmp(file->data, "PERFILE2", 8) || !memcmp(file->data, "2ELIFREP", 8) ||
@@ -47,7 +47,7 @@ static struct sx_error *read_attrs(struct perf *perf, const struct sx_file *file
 			return sx_error_new(SX_ERR_FORMAT,
 					    "the ids of the event at byte %td lie outside the file",
 					    attr.data - file->data);
-		SX_TRY(perf_add_event(perf, attr, ids));
+		SX_TRY(sx_perf_add_event(perf, attr, ids));
 	}
 	return NULL;
 }
@@ -87,7 +87,7 @@ static struct sx_error *read_features(struct perf *perf, const struct sx_file *f
 		if (section.overrun || table.overrun)
 			missing++;
 		else
-			SX_TRY(perf_take_feature(perf, feature, section));
+			SX_TRY(sx_perf_take_feature(perf, feature, section));
 	}
 	if (missing)
 		sx_source_note(
@@ -135,13 +135,13 @@ static struct sx_error *take_attr_record(struct perf *perf, struct sx_cursor c)
 	uint32_t size = sx_cursor_u32(&start) ?: MIN_ATTR_SIZE;
 	struct sx_cursor attr = sx_cursor_sub(&c, size);
 
-	return c.overrun ? NULL : perf_add_event(perf, attr, c);
+	return c.overrun ? NULL : sx_perf_add_event(perf, attr, c);
 }
 
 static struct sx_error *take_event_update(struct perf *perf, struct sx_cursor c)
 {
 	uint64_t kind = sx_cursor_u64(&c);
-	struct perf_event *event = perf_event_by_id(perf, sx_cursor_u64(&c));
+	struct perf_event *event = sx_perf_event_by_id(perf, sx_cursor_u64(&c));
 	const char *name = sx_cursor_string(&c);
 
 	if (kind == UPDATE_NAME && event && *name)
@@ -155,7 +155,7 @@ static struct sx_error *take_simpleperf_ids(struct perf *perf, struct sx_cursor 
 	while (sx_cursor_left(&c) >= 16) {
 		uint64_t event = sx_cursor_u64(&c);
 
-		SX_TRY(perf_add_id(perf, sx_cursor_u64(&c), SX_MIN(event, UINT32_MAX)));
+		SX_TRY(sx_perf_add_id(perf, sx_cursor_u64(&c), SX_MIN(event, UINT32_MAX)));
 	}
 	return NULL;
 }
@@ -188,14 +188,14 @@ static struct sx_error *take_record(struct perf *perf, struct sx_cursor c)
 		return take_event_update(perf, c);
 	case PERF_FEATURE:
 		type = sx_cursor_u64(&c);
-		return perf_take_feature(perf, type, sx_cursor_sub(&c, sx_cursor_left(&c)));
+		return sx_perf_take_feature(perf, type, sx_cursor_sub(&c, sx_cursor_left(&c)));
 	case PERF_TRACING_DATA:
 	case SIMPLEPERF_TRACING_DATA:
 		/* perf puts the data after the record, and simpleperf inside it. */
 		size = sx_cursor_u32(&c);
 		if (type == PERF_TRACING_DATA && perf_size(c.data, c.swap) == 16)
 			sx_cursor_u32(&c);
-		return perf_take_feature(perf, TRACING_DATA, sx_cursor_sub(&c, size));
+		return sx_perf_take_feature(perf, TRACING_DATA, sx_cursor_sub(&c, size));
 	case SIMPLEPERF_EVENT_ID:
 		return take_simpleperf_ids(perf, c);
 	case SIMPLEPERF_SPLIT:
@@ -214,7 +214,7 @@ static struct sx_error *read_opening_records(struct perf *perf, const struct per
 	for (size_t at = data->begin, mark = at; data->end - at >= PERF_HEADER_SIZE;) {
 		const uint8_t *record = data->file.data + at;
 		uint32_t type = perf_type(record, perf->swap);
-		uint64_t size = perf_extent(perf, record, data->end - at);
+		uint64_t size = sx_perf_extent(perf, record, data->end - at);
 
 		if (!size || size > data->end - at || type == PERF_SAMPLE ||
 		    type == PERF_FINISHED_ROUND || type == PERF_COMPRESSED ||
@@ -228,7 +228,7 @@ static struct sx_error *read_opening_records(struct perf *perf, const struct per
 	return NULL;
 }
 
-struct sx_error *perf_read_header(struct perf *perf, const struct sx_file *file)
+struct sx_error *sx_perf_read_header(struct perf *perf, const struct sx_file *file)
 {
 	struct perf_segment *data = SX_NEED(sx_vec_add(&perf->segments));
 	struct sx_cursor c = sx_file_cursor(file);

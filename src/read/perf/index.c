@@ -24,7 +24,7 @@ struct index {
 static void index_fini(struct index *index)
 {
 	for (size_t i = 0; i < WAVE; i++)
-		perf_chunk_fini(&index->chunks[i]);
+		sx_perf_chunk_fini(&index->chunks[i]);
 	sx_vec_fini(&index->losses);
 	sx_unpacker_closep(&index->unpacker);
 	sx_spool_fini(&index->spool);
@@ -37,15 +37,15 @@ static struct sx_error *guess_and_walk(void *context, size_t number, unsigned wo
 	size_t limit = SX_MIN(chunk->begin + GUESS_RANGE, chunk->limit);
 
 	if (number) {
-		chunk->begin =
-			perf_find_record(index->perf, &index->perf->segments.items[chunk->segment],
-					 chunk->begin, limit, 1);
+		chunk->begin = sx_perf_find_record(index->perf,
+						   &index->perf->segments.items[chunk->segment],
+						   chunk->begin, limit, 1);
 		if (chunk->begin == limit) {
 			chunk->begin = SIZE_MAX;
 			return NULL;
 		}
 	}
-	return perf_chunk_walk(index->perf, chunk);
+	return sx_perf_chunk_walk(index->perf, chunk);
 }
 
 static struct sx_error *unpack(struct index *index, const struct perf_segment *segment,
@@ -114,7 +114,7 @@ static struct sx_error *gather(struct index *index, const struct perf_chunk *chu
 		const uint8_t *entry = (const uint8_t *)chunk->task_records.data + at;
 		struct sx_cursor record = perf_body(entry + 8, perf->swap);
 
-		SX_TRY(perf_take_task_record(perf, record, sx_load64(entry, false)));
+		SX_TRY(sx_perf_take_task_record(perf, record, sx_load64(entry, false)));
 		at += 8 + record.size;
 	}
 	sx_vec_each(packed, &chunk->packed)
@@ -139,13 +139,13 @@ static struct sx_error *index_wave(struct index *index, size_t segment, size_t *
 		if (chunk->begin != *at) {
 			size_t limit = chunk->limit;
 
-			perf_chunk_fini(chunk);
+			sx_perf_chunk_fini(chunk);
 			*chunk = (struct perf_chunk){ segment, *at, limit };
-			SX_TRY(perf_chunk_walk(perf, chunk));
+			SX_TRY(sx_perf_chunk_walk(perf, chunk));
 		}
 		SX_TRY(gather(index, chunk));
 		*at = chunk->end;
-		perf_chunk_fini(chunk);
+		sx_perf_chunk_fini(chunk);
 	}
 	return NULL;
 }
@@ -225,7 +225,7 @@ static struct sx_error *add_streams(struct index *index)
 	return NULL;
 }
 
-struct sx_error *perf_index(struct perf *perf)
+struct sx_error *sx_perf_index(struct perf *perf)
 {
 	SX_AUTO(index_fini) struct index index = { perf };
 

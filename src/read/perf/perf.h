@@ -91,40 +91,40 @@ struct perf {
 };
 
 /* header.c: the file's header, or the records that stand for it in a pipe. */
-bool perf_has_magic(const struct sx_file *file);
-struct sx_error *perf_read_header(struct perf *perf, const struct sx_file *file);
+bool sx_perf_has_magic(const struct sx_file *file);
+struct sx_error *sx_perf_read_header(struct perf *perf, const struct sx_file *file);
 
 /* events.c: attributes and sample ids. */
-struct sx_error *perf_add_event(struct perf *perf, struct sx_cursor attr, struct sx_cursor ids);
-struct sx_error *perf_add_id(struct perf *perf, uint64_t id, size_t event);
-struct sx_error *perf_finish_events(struct perf *perf);
+struct sx_error *sx_perf_add_event(struct perf *perf, struct sx_cursor given, struct sx_cursor ids);
+struct sx_error *sx_perf_add_id(struct perf *perf, uint64_t id, size_t event);
+struct sx_error *sx_perf_finish_events(struct perf *perf);
 /* The event with that id, or NULL. */
-struct perf_event *perf_event_by_id(const struct perf *perf, uint64_t id);
+struct perf_event *sx_perf_event_by_id(const struct perf *perf, uint64_t id);
 
 /* features.c: a feature section. Its bytes must outlive the source. */
-struct sx_error *perf_take_feature(struct perf *perf, uint64_t feature, struct sx_cursor c);
+struct sx_error *sx_perf_take_feature(struct perf *perf, uint64_t feature, struct sx_cursor c);
 
 /* tasks.c: records about threads and mappings. @ts is for a record that has no time. */
-struct sx_error *perf_take_task_record(struct perf *perf, struct sx_cursor record, int64_t ts);
-struct sx_error *perf_take_build_id(struct perf *perf, struct sx_cursor record);
-struct sx_error *perf_finish_tasks(struct perf *perf);
+struct sx_error *sx_perf_take_task_record(struct perf *perf, struct sx_cursor record, int64_t ts);
+struct sx_error *sx_perf_take_build_id(struct perf *perf, struct sx_cursor c);
+struct sx_error *sx_perf_finish_tasks(struct perf *perf);
 
 /* index.c: walk all segments, unpacking what is compressed, and add the streams. */
-struct sx_error *perf_index(struct perf *perf);
+struct sx_error *sx_perf_index(struct perf *perf);
 
 /* classes.c */
-struct sx_error *perf_add_classes(struct perf *perf);
+struct sx_error *sx_perf_add_classes(struct perf *perf);
 
 /* switches.c */
-bool perf_has_sched_switch(const struct perf *perf);
-struct sx_error *perf_add_switch_class(struct perf *perf);
+bool sx_perf_has_sched_switch(const struct perf *perf);
+struct sx_error *sx_perf_add_switch_class(struct perf *perf);
 
 /* cursor.c */
-struct sx_error *perf_seek(struct sx_source *source, size_t stream, int64_t from, void **out);
-struct sx_error *perf_fill(void *cursor, struct sx_batch *batch);
-void perf_stop(void *cursor);
+struct sx_error *sx_perf_seek(struct sx_source *source, size_t stream, int64_t from, void **out);
+struct sx_error *sx_perf_fill(void *cursor, struct sx_batch *batch);
+void sx_perf_stop(void *cursor);
 /* Fill @perf->device_events. */
-struct sx_error *perf_decode_devices(struct perf *perf);
+struct sx_error *sx_perf_decode_devices(struct perf *perf);
 
 /* NULL: it is no tracepoint, or its format is missing. */
 static inline struct sx_format *perf_format_of(const struct perf *perf,

@@ -22,11 +22,11 @@ static bool probe(const struct sx_input *input)
 	struct stat status;
 
 	if (input->file)
-		return perf_has_magic(input->file);
+		return sx_perf_has_magic(input->file);
 	snprintf(path, sizeof(path), "%s/data", input->path);
 	if (!stat(path, &status) && S_ISREG(status.st_mode))
 		sx_error_free(sx_file_open(path, &file));
-	return perf_has_magic(&file);
+	return sx_perf_has_magic(&file);
 }
 
 static int is_thread_file(const struct dirent *entry)
@@ -83,21 +83,21 @@ static struct sx_error *open_recording(struct sx_source *source, const struct sx
 	if (!input->file)
 		SX_TRY(open_in(input->path, "data", &source->file));
 	SX_TRY(sx_tracepoints_open(source, input->options));
-	SX_TRY(perf_read_header(perf, &source->file));
-	SX_TRY(perf_finish_events(perf));
+	SX_TRY(sx_perf_read_header(perf, &source->file));
+	SX_TRY(sx_perf_finish_events(perf));
 	perf->is_folder |= !input->file;
 	if (perf->is_folder)
 		SX_TRY(add_thread_files(perf));
-	perf->takes_switches = !perf_has_sched_switch(perf);
-	SX_TRY(perf_index(perf));
+	perf->takes_switches = !sx_perf_has_sched_switch(perf);
+	SX_TRY(sx_perf_index(perf));
 	if (perf->is_folder && perf->segments.count == 1 && !perf->pieces.count)
 		sx_source_note(
 			source, SX_NOTE_DAMAGE,
 			"the files data.0, data.1 and so on, which hold the samples, are not beside it");
-	SX_TRY(perf_add_classes(perf));
-	SX_TRY(perf_add_switch_class(perf));
-	SX_TRY(perf_decode_devices(perf));
-	return perf_finish_tasks(perf);
+	SX_TRY(sx_perf_add_classes(perf));
+	SX_TRY(sx_perf_add_switch_class(perf));
+	SX_TRY(sx_perf_decode_devices(perf));
+	return sx_perf_finish_tasks(perf);
 }
 
 static void sweep(const struct sx_source *source)
@@ -136,9 +136,9 @@ const struct sx_reader sx_perf_reader = {
 	.name = "perf",
 	.probe = probe,
 	.open = open_recording,
-	.seek = perf_seek,
-	.fill = perf_fill,
-	.stop = perf_stop,
+	.seek = sx_perf_seek,
+	.fill = sx_perf_fill,
+	.stop = sx_perf_stop,
 	.sweep = sweep,
 	.close = close_recording,
 };

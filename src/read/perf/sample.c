@@ -2,7 +2,7 @@
 
 enum { BRANCH_HAS_INDEX = 1 << 17, BRANCH_HAS_COUNTERS = 1 << 19, BRANCH_SIZE = 24 };
 
-uint64_t perf_extent(const struct perf *perf, const uint8_t *record, size_t left)
+uint64_t sx_perf_extent(const struct perf *perf, const uint8_t *record, size_t left)
 {
 	uint32_t type = perf_type(record, perf->swap);
 	uint64_t size = perf_size(record, perf->swap);
@@ -29,11 +29,11 @@ static const struct perf_event *trailer_event(const struct perf *perf, struct sx
 
 	if (!first || !(first->sample_type & PERF_HAS_IDENTIFIER))
 		return first;
-	return perf_event_by_id(perf, sx_load64(record.data + record.size - 8, perf->swap)) ?:
-											      first;
+	return sx_perf_event_by_id(perf, sx_load64(record.data + record.size - 8, perf->swap)) ?:
+		       first;
 }
 
-struct perf_stamp perf_trailer(const struct perf *perf, struct sx_cursor c)
+struct perf_stamp sx_perf_trailer(const struct perf *perf, struct sx_cursor c)
 {
 	const struct perf_event *event = trailer_event(perf, c);
 	struct perf_stamp stamp = { 0, -1, -1, -1 };
@@ -57,22 +57,22 @@ struct perf_stamp perf_trailer(const struct perf *perf, struct sx_cursor c)
 	return stamp;
 }
 
-bool perf_is_side_event(const struct perf *perf, const uint8_t *record, struct perf_stamp *stamp,
-			uint64_t *lost)
+bool sx_perf_is_side_event(const struct perf *perf, const uint8_t *record, struct perf_stamp *stamp,
+			   uint64_t *lost)
 {
 	struct sx_cursor c = perf_body(record, perf->swap);
 	uint32_t type = perf_type(record, perf->swap), misc = perf_misc(record, perf->swap);
 
 	*lost = 0;
 	if (type == PERF_SWITCH || type == PERF_SWITCH_CPU_WIDE) {
-		*stamp = perf_trailer(perf, c);
+		*stamp = sx_perf_trailer(perf, c);
 		/* A CPU-wide switch is recorded twice, and the outgoing side says it all. */
 		return perf->takes_switches &&
 		       (type == PERF_SWITCH || (misc & PERF_SWITCH_IS_OUT && c.size >= 16));
 	}
 	if (type != PERF_LOST && (type != PERF_LOST_SAMPLES || misc & PERF_LOST_IS_FILTERED))
 		return false;
-	*stamp = perf_trailer(perf, c);
+	*stamp = sx_perf_trailer(perf, c);
 	sx_cursor_take(&c, type == PERF_LOST ? 8 : 0);
 	*lost = sx_cursor_u64(&c);
 	/* At its end, perf sums up the losses once more, in records that have no time. */
@@ -141,8 +141,8 @@ static struct sx_span take_part(const struct perf_event *event, struct sx_cursor
 	}
 }
 
-struct sx_span perf_sample_part(const struct perf_event *event, const uint8_t *record,
-				uint64_t part)
+struct sx_span sx_perf_sample_part(const struct perf_event *event, const uint8_t *record,
+				   uint64_t part)
 {
 	static const uint32_t order[] = {
 		PERF_HAS_READ,	      PERF_HAS_CALLCHAIN,      PERF_HAS_RAW,

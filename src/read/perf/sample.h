@@ -13,20 +13,20 @@ struct perf_stamp {
  * The bytes from @record to the next one, with any data that follows it; 0 if it is no record.
  * The result may be more than @left, which is at least PERF_HEADER_SIZE.
  */
-uint64_t perf_extent(const struct perf *perf, const uint8_t *record, size_t left);
+uint64_t sx_perf_extent(const struct perf *perf, const uint8_t *record, size_t left);
 /* The stamp of a record that is no sample. */
-struct perf_stamp perf_trailer(const struct perf *perf, struct sx_cursor record);
+struct perf_stamp sx_perf_trailer(const struct perf *perf, struct sx_cursor c);
 /* Whether such a record is an event: a loss of *@lost events or, if that is 0, a task switch. */
-bool perf_is_side_event(const struct perf *perf, const uint8_t *record, struct perf_stamp *stamp,
-			uint64_t *lost);
+bool sx_perf_is_side_event(const struct perf *perf, const uint8_t *record, struct perf_stamp *stamp,
+			   uint64_t *lost);
 
 /* One part of a sample after its fixed ones, without its size. NULL data: the sample is short. */
-struct sx_span perf_sample_part(const struct perf_event *event, const uint8_t *record,
-				uint64_t part);
+struct sx_span sx_perf_sample_part(const struct perf_event *event, const uint8_t *record,
+				   uint64_t part);
 
 /* The sample, or a copy in @arena with its deferred user frames. NULL: out of memory. */
-const uint8_t *perf_join_deferred(const struct perf *perf, const struct perf_event *event,
-				  const uint8_t *record, struct sx_arena *arena);
+const uint8_t *sx_perf_join_deferred(const struct perf *perf, const struct perf_event *event,
+				     const uint8_t *record, struct sx_arena *arena);
 
 SX_INLINE struct sx_span perf_sample_raw(const struct perf_event *event, const uint8_t *record,
 					 uint32_t size, bool swap)
@@ -34,7 +34,7 @@ SX_INLINE struct sx_span perf_sample_raw(const struct perf_event *event, const u
 	uint32_t at = event->fixed_size + 4;
 
 	if (SX_UNLIKELY(event->sample_type & (PERF_HAS_READ | PERF_HAS_CALLCHAIN)))
-		return perf_sample_part(event, record, PERF_HAS_RAW);
+		return sx_perf_sample_part(event, record, PERF_HAS_RAW);
 	if (SX_UNLIKELY(size < at || sx_load32(record + at - 4, swap) > size - at))
 		return (struct sx_span){};
 	return (struct sx_span){ record + at, sx_load32(record + at - 4, swap) };
@@ -55,7 +55,7 @@ SX_INLINE struct perf_event *perf_look_up(const struct perf *perf, struct perf_l
 
 		event = SX_LIKELY(id - lookup.first < lookup.count) ?
 				lookup.near[id - lookup.first] :
-				perf_event_by_id(perf, id);
+				sx_perf_event_by_id(perf, id);
 	}
 	return SX_LIKELY(event && size >= event->fixed_size) ? event : NULL;
 }

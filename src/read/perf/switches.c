@@ -25,7 +25,7 @@ static int64_t get_preempted(const struct sx_event *event, const struct sx_field
 	return !!(misc_of(event, field) & PERF_SWITCH_IS_PREEMPT);
 }
 
-bool perf_has_sched_switch(const struct perf *perf)
+bool sx_perf_has_sched_switch(const struct perf *perf)
 {
 	sx_vec_each(event, &perf->events) {
 		const struct sx_format *format = perf_format_of(perf, event);
@@ -36,7 +36,7 @@ bool perf_has_sched_switch(const struct perf *perf)
 	return false;
 }
 
-struct sx_error *perf_add_switch_class(struct perf *perf)
+struct sx_error *sx_perf_add_switch_class(struct perf *perf)
 {
 	static const struct {
 		const char *name;

@@ -104,7 +104,7 @@ static struct sx_error *take_mapping(struct perf *perf, struct sx_cursor c, int6
 		       NULL;
 }
 
-struct sx_error *perf_take_build_id(struct perf *perf, struct sx_cursor c)
+struct sx_error *sx_perf_take_build_id(struct perf *perf, struct sx_cursor c)
 {
 	sx_cursor_u32(&c);
 
@@ -120,20 +120,20 @@ struct sx_error *perf_take_build_id(struct perf *perf, struct sx_cursor c)
 	return keep_path(perf, path, id, &path_id);
 }
 
-struct sx_error *perf_take_task_record(struct perf *perf, struct sx_cursor record, int64_t ts)
+struct sx_error *sx_perf_take_task_record(struct perf *perf, struct sx_cursor record, int64_t ts)
 {
 	uint32_t type = perf_type(record.data, record.swap);
 
 	if (type == PERF_BUILD_ID)
-		return perf_take_build_id(perf, record);
+		return sx_perf_take_build_id(perf, record);
 	if (type == PERF_FORK || type == PERF_EXIT)
 		return take_fork_or_exit(perf, record);
 	if (perf->events.items->has_sample_id && perf->events.items->time_at)
-		ts = perf_trailer(perf, record).ts ?: SX_ALWAYS;
+		ts = sx_perf_trailer(perf, record).ts ?: SX_ALWAYS;
 	return type == PERF_COMM ? take_comm(perf, record, ts) : take_mapping(perf, record, ts);
 }
 
-struct sx_error *perf_finish_tasks(struct perf *perf)
+struct sx_error *sx_perf_finish_tasks(struct perf *perf)
 {
 	struct sx_task_change idle = SX_TASK_CHANGE(SX_TASK_HINT, SX_ALWAYS, 0);
 

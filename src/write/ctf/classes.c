@@ -74,9 +74,9 @@ static struct sx_error *list_fields(const struct ctf_output *output, const struc
 	out->count = 0;
 	SX_NEED(sx_vec_reserve(out, cls->field_count + 3));
 	if (scope == CTF_COMMON && output->adds_tid)
-		out->items[out->count++] = &ctf_id_fields[0];
+		out->items[out->count++] = &sx_ctf_id_fields[0];
 	if (scope == CTF_COMMON && output->adds_pid)
-		out->items[out->count++] = &ctf_id_fields[1];
+		out->items[out->count++] = &sx_ctf_id_fields[1];
 	if (scope == CTF_COMMON && output->adds_name)
 		out->items[out->count++] = &name_field;
 	for (int is_guest = 0; is_guest < 2; is_guest++)
@@ -111,11 +111,11 @@ static struct sx_error *add_group(struct ctf_output *output, const field_list *f
 {
 	struct ctf_group *group = SX_NEED(sx_vec_add(&output->groups));
 
-	return ctf_shape_scope(&output->arena, fields->items, fields->count, &group->common);
+	return sx_ctf_shape_scope(&output->arena, fields->items, fields->count, &group->common);
 }
 
-struct sx_error *ctf_output_number(struct ctf_output *output, const struct sx_query *query,
-				   const struct sx_selection *selection)
+struct sx_error *sx_ctf_output_number(struct ctf_output *output, const struct sx_query *query,
+				      const struct sx_selection *selection)
 {
 	const struct sx_source *source = output->source;
 	SX_AUTO(sx_vec_fini) field_list fields = {};
@@ -143,7 +143,7 @@ struct sx_error *ctf_output_number(struct ctf_output *output, const struct sx_qu
 	return output->groups.count ? NULL : add_group(output, &fields);
 }
 
-struct sx_error *ctf_output_compile(struct ctf_output *output, struct ctf_event_kind *kind)
+struct sx_error *sx_ctf_output_compile(struct ctf_output *output, struct ctf_event_kind *kind)
 {
 	SX_AUTO(sx_vec_fini) field_list fields = {};
 
@@ -156,10 +156,10 @@ struct sx_error *ctf_output_compile(struct ctf_output *output, struct ctf_event_
 
 	for (int scope = 0; scope < CTF_SCOPES; scope++) {
 		SX_TRY(list_fields(output, kind->cls, scope, &fields));
-		SX_TRY(ctf_shape_scope(&output->arena, fields.items, fields.count,
-				       &plan->scopes[scope]));
+		SX_TRY(sx_ctf_shape_scope(&output->arena, fields.items, fields.count,
+					  &plan->scopes[scope]));
 	}
-	SX_TRY(ctf_plan_compile(&output->arena, kind->cls, plan));
+	SX_TRY(sx_ctf_plan_compile(&output->arena, kind->cls, plan));
 	kind->plan = plan;
 	return NULL;
 }

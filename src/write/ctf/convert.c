@@ -29,7 +29,7 @@ static void conversion_fini(struct conversion *c)
 	}
 	sx_vec_fini(&c->outputs);
 	sx_vec_fini(&c->jobs);
-	ctf_folder_close(&c->folder);
+	sx_ctf_folder_close(&c->folder);
 }
 
 /* lttng-analyses wants a folder whose name ends in "kernel". */
@@ -58,7 +58,7 @@ static struct sx_error *name_channel(struct ctf_output *output, const struct sx_
 	char *name = SX_NEED(sx_arena_printf(&output->arena, "%.*s", MAX_CHANNEL,
 					     stream->channel ?: "channel0"));
 
-	ctf_make_identifier(name);
+	sx_ctf_make_identifier(name);
 
 	uint64_t key = (sx_hash(name, strlen(name)) >> 2) + (knows_cpus ? stream->cpu : 0);
 	uint64_t number = ++*SX_NEED(sx_map_insert(uses, key));
@@ -104,8 +104,8 @@ static struct sx_error *add_output(struct conversion *c, struct sx_source *sourc
 		output->begin = output->end = fallback;
 	SX_TRY(make_folders(c, output));
 	SX_TRY(add_jobs(c, output));
-	SX_TRY(ctf_output_number(output, &c->query, c->pass.selection));
-	return ctf_output_identify(output, &c->query.options);
+	SX_TRY(sx_ctf_output_number(output, &c->query, c->pass.selection));
+	return sx_ctf_output_identify(output, &c->query.options);
 }
 
 static struct sx_error *write_feed(void *context, struct sx_feed *feed, unsigned worker)
@@ -113,7 +113,7 @@ static struct sx_error *write_feed(void *context, struct sx_feed *feed, unsigned
 	struct conversion *c = context;
 	const struct job *job = &c->jobs.items[feed - c->pass.feeds.items];
 
-	return ctf_write_feed(job->output, feed, job->channel);
+	return sx_ctf_write_feed(job->output, feed, job->channel);
 }
 
 /* It describes only the classes that occurred. */
@@ -125,7 +125,7 @@ static struct sx_error *write_metadata(struct ctf_output *output, const struct c
 	sx_vec_each(group, &output->groups)
 		has_streams |= group->uses;
 	if (!has_streams)
-		SX_TRY(ctf_write_empty(output));
+		SX_TRY(sx_ctf_write_empty(output));
 	dialect->start(&text, output);
 	for (size_t id = 0; id < 2 * output->groups.count; id++)
 		if (output->groups.items[id / 2].uses >> id % 2 & 1)
@@ -137,7 +137,7 @@ static struct sx_error *write_metadata(struct ctf_output *output, const struct c
 			if (kind->uses >> use & 1)
 				dialect->event(&text, kind, 2 * kind->group + use);
 	}
-	return ctf_append_file(output, "metadata", &text);
+	return sx_ctf_append_file(output, "metadata", &text);
 }
 
 struct sx_error *sx_trace_convert(struct sx_trace *trace, const struct sx_iter_options *select,
@@ -152,22 +152,22 @@ struct sx_error *sx_trace_convert(struct sx_trace *trace, const struct sx_iter_o
 	sx_options_copy(&options, sizeof(options), given);
 	c.query.options.names = select ? c.query.options.names : SX_NAMES_LTTNG;
 	c.query.options.losses = c.query.options.keep_state_dump = true;
-	SX_TRY(ctf_folder_open(&c.folder, path, options.force, trace));
+	SX_TRY(sx_ctf_folder_open(&c.folder, path, options.force, trace));
 	SX_TRY(sx_trace_range(trace, &begin, &end));
 	SX_TRY(sx_pass_init(&c.pass, trace, &c.query));
-	ctf_clock_describe(trace, begin, &c.clock);
+	sx_ctf_clock_describe(trace, begin, &c.clock);
 	SX_NEED(sx_vec_reserve(&c.outputs, trace->sources.count));
 	sx_vec_each(source, &trace->sources)
 		SX_TRY(add_output(&c, *source, begin));
 	SX_TRY(sx_pass_drain(&c.pass, write_feed, &c));
 	sx_vec_each(output, &c.outputs) {
-		SX_TRY(write_metadata(output,
-				      options.format == SX_CONVERT_CTF2 ? &ctf_json : &ctf_tsdl));
+		SX_TRY(write_metadata(output, options.format == SX_CONVERT_CTF2 ? &sx_ctf_json :
+										  &sx_ctf_tsdl));
 		total += output->events;
 	}
 	if (sx_trace_is_stopped(trace))
 		return sx_error_new(SX_ERR_STOPPED, "interrupted");
 	if (events)
 		*events = total;
-	return ctf_folder_commit(&c.folder);
+	return sx_ctf_folder_commit(&c.folder);
 }

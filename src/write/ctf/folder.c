@@ -109,8 +109,8 @@ static struct sx_error *check(struct ctf_folder *folder, const struct sx_trace *
 	return spare_inputs(path, trace);
 }
 
-struct sx_error *ctf_folder_open(struct ctf_folder *folder, const char *path, bool force,
-				 const struct sx_trace *trace)
+struct sx_error *sx_ctf_folder_open(struct ctf_folder *folder, const char *path, bool force,
+				    const struct sx_trace *trace)
 {
 	SX_AUTO(sx_freep) char *copy = SX_NEED(strdup(path));
 	SX_AUTO(sx_freep) char *partial = NULL;
@@ -143,7 +143,7 @@ static struct sx_error *move_traces(const char *from, const char *to, const char
 	return NULL;
 }
 
-struct sx_error *ctf_folder_commit(struct ctf_folder *folder)
+struct sx_error *sx_ctf_folder_commit(struct ctf_folder *folder)
 {
 	if (folder->is_inside) {
 		if (folder->force)
@@ -163,7 +163,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 	return 0;
 }
 
-void ctf_folder_close(struct ctf_folder *folder)
+void sx_ctf_folder_close(struct ctf_folder *folder)
 {
 	if (folder->partial)
 		nftw(folder->partial, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);

@@ -12,8 +12,8 @@ struct ctf_folder {
 };
 
 /* Fails if @path holds anything and @force is not set, or if @force would cost an input. */
-struct sx_error *ctf_folder_open(struct ctf_folder *folder, const char *path, bool force,
-				 const struct sx_trace *trace);
-struct sx_error *ctf_folder_commit(struct ctf_folder *folder);
+struct sx_error *sx_ctf_folder_open(struct ctf_folder *folder, const char *path, bool force,
+				    const struct sx_trace *trace);
+struct sx_error *sx_ctf_folder_commit(struct ctf_folder *folder);
 /* Removes what was not committed. A zeroed folder may be closed too. */
-void ctf_folder_close(struct ctf_folder *folder);
+void sx_ctf_folder_close(struct ctf_folder *folder);

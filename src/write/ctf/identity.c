@@ -42,7 +42,7 @@ static void digest_uuid(const struct digest *d, uint8_t *uuid)
 	uuid[8] = (uuid[8] & 0x3f) | 0x80;
 }
 
-void ctf_uuid_text(const uint8_t *uuid, char out[CTF_UUID_TEXT])
+void sx_ctf_uuid_text(const uint8_t *uuid, char out[CTF_UUID_TEXT])
 {
 	for (size_t i = 0; i < CTF_UUID_SIZE; i++)
 		out += sprintf(out, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x",
@@ -58,7 +58,8 @@ static bool is_uuid(const char *text)
 	return text && !text[CTF_UUID_TEXT - 1];
 }
 
-void ctf_clock_describe(const struct sx_trace *trace, int64_t begin, struct ctf_output_clock *out)
+void sx_ctf_clock_describe(const struct sx_trace *trace, int64_t begin,
+			   struct ctf_output_clock *out)
 {
 	const struct sx_clock *clock = &trace->clock;
 	const char *name = clock->is_monotonic ? "monotonic" : clock->name ?: "default";
@@ -78,11 +79,11 @@ void ctf_clock_describe(const struct sx_trace *trace, int64_t begin, struct ctf_
 	snprintf(out->name, sizeof(out->name), "%s%.20s%s",
 		 isalpha((unsigned char)*name) ? "" : "x", name,
 		 clock->is_monotonic || strstr(name, "_clock") ? "" : "_clock");
-	ctf_make_identifier(out->name);
+	sx_ctf_make_identifier(out->name);
 	sx_vec_each(source, &trace->sources)
 		digest_source(&digest, *source);
 	digest_uuid(&digest, uuid);
-	ctf_uuid_text(uuid, out->uuid);
+	sx_ctf_uuid_text(uuid, out->uuid);
 	if (is_uuid(clock->boot_id))
 		memcpy(out->uuid, clock->boot_id, CTF_UUID_TEXT);
 }
@@ -97,7 +98,7 @@ static struct sx_error *set(struct ctf_output *output, struct sx_pool *taken,
 		setting.name));
 	size_t count = taken->strings.count;
 
-	ctf_make_identifier(name);
+	sx_ctf_make_identifier(name);
 	setting.name = name;
 	SX_NEED(sx_pool_add(taken, sx_span_of(name)) >= 0);
 	SX_NEED(taken->strings.count == count || sx_vec_push(&output->environment, setting));
@@ -148,8 +149,8 @@ static struct sx_error *add_environment(struct ctf_output *output)
 }
 
 /* babeltrace2 joins traces that have one UUID, so each selection has its own. */
-struct sx_error *ctf_output_identify(struct ctf_output *output,
-				     const struct sx_iter_options *options)
+struct sx_error *sx_ctf_output_identify(struct ctf_output *output,
+					const struct sx_iter_options *options)
 {
 	struct digest digest = {};
 

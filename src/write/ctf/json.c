@@ -30,7 +30,7 @@ static void put_ranges(struct sx_buf *out, const struct ctf_shape *shape, const 
 	const struct sx_label *label;
 	char separator = '[';
 
-	for (size_t i = 0; (label = ctf_next_label(shape, &i));) {
+	for (size_t i = 0; (label = sx_ctf_next_label(shape, &i));) {
 		if (strcmp(label->name, name) != 0)
 			continue;
 		sx_buf_printf(out,
@@ -48,7 +48,7 @@ static void put_bit_map(struct sx_buf *out, const struct ctf_shape *shape)
 	const char *before = ",\"flags\":{";
 
 	open_number(out, "bit-map", sx_type_bytes(shape->type));
-	for (size_t i = 0; (label = ctf_next_label(shape, &i)); before = ",") {
+	for (size_t i = 0; (label = sx_ctf_next_label(shape, &i)); before = ",") {
 		const char *separator = ":[";
 
 		put_text(out, before, label->name);
@@ -73,7 +73,7 @@ static void put_integer(struct sx_buf *out, const struct ctf_shape *shape)
 	open_number(out, type->is_signed ? "signed-integer" : "unsigned-integer",
 		    sx_type_bytes(type));
 	sx_buf_printf(out, ",\"preferred-display-base\":%u", ctf_base_of(type));
-	for (size_t i = 0; (label = ctf_next_label(shape, &i));)
+	for (size_t i = 0; (label = sx_ctf_next_label(shape, &i));)
 		out->failed |= sx_pool_add(&names, sx_span_of(label->name)) < 0;
 	for (size_t i = 0; i < names.strings.count; i++) {
 		put_text(out, i ? "," : ",\"mappings\":{", sx_pool_text(&names, i));
@@ -196,7 +196,7 @@ static void put_trace(struct sx_buf *out, const struct ctf_output *output)
 	sx_buf_text(out, FRAGMENT "\"preamble\",\"version\":2,\"uuid\":");
 	for (size_t i = 0; i < CTF_UUID_SIZE; i++)
 		sx_buf_printf(out, "%c%u", i ? ',' : '[', output->uuid[i]);
-	ctf_uuid_text(output->uuid, uuid);
+	sx_ctf_uuid_text(output->uuid, uuid);
 	sx_buf_printf(out, "]}\n" FRAGMENT "\"trace-class\",\"uid\":\"%s\",\"environment\":{",
 		      uuid);
 	sx_vec_each(setting, &output->environment) {
@@ -291,4 +291,4 @@ static void put_event(struct sx_buf *out, const struct ctf_event_kind *kind, siz
 	sx_buf_text(out, "}\n");
 }
 
-const struct ctf_dialect ctf_json = { put_start, put_stream, put_event };
+const struct ctf_dialect sx_ctf_json = { put_start, put_stream, put_event };

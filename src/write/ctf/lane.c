@@ -18,8 +18,8 @@ struct __attribute__((packed)) packet_head {
 
 enum { INDEX_WORDS = 9 };
 
-struct sx_error *ctf_append_file(const struct ctf_output *output, const char *name,
-				 struct sx_buf *bytes)
+struct sx_error *sx_ctf_append_file(const struct ctf_output *output, const char *name,
+				    struct sx_buf *bytes)
 {
 	char path[PATH_MAX], shown[PATH_MAX];
 
@@ -48,7 +48,7 @@ static void open_packet(struct ctf_lane *lane, int64_t ts)
 	sx_buf_repeat(&lane->bytes, 0, head_size(lane));
 }
 
-void ctf_lane_start(struct ctf_lane *lane)
+void sx_ctf_lane_start(struct ctf_lane *lane)
 {
 	const uint32_t head[] = { htobe32(0xc1f1dcc1), htobe32(1), htobe32(1),
 				  htobe32(8 * INDEX_WORDS) };
@@ -95,10 +95,10 @@ static struct sx_error *close_packet(struct ctf_lane *lane, int64_t ts)
 static struct sx_error *write_packets(struct ctf_lane *lane)
 {
 	lane->written += lane->bytes.size;
-	return ctf_append_file(lane->output, lane->name, &lane->bytes);
+	return sx_ctf_append_file(lane->output, lane->name, &lane->bytes);
 }
 
-struct sx_error *ctf_lane_turn(struct ctf_lane *lane, int64_t ts)
+struct sx_error *sx_ctf_lane_turn(struct ctf_lane *lane, int64_t ts)
 {
 	SX_TRY(close_packet(lane, ts));
 	if (lane->bytes.size >= lane->limit)
@@ -111,11 +111,11 @@ struct sx_error *ctf_lane_turn(struct ctf_lane *lane, int64_t ts)
  * Readers place a loss between the ends of two packets, so it gets an empty one of its own. CTF
  * cannot say that events were lost but not counted; a missing packet is the nearest to that.
  */
-struct sx_error *ctf_lane_lose(struct ctf_lane *lane, int64_t ts, const struct sx_loss *loss)
+struct sx_error *sx_ctf_lane_lose(struct ctf_lane *lane, int64_t ts, const struct sx_loss *loss)
 {
 	ts = SX_MIN(SX_MAX(ts, lane->last), lane->output->end);
 	if (!lane->is_in_gap)
-		SX_TRY(ctf_lane_turn(lane, ts));
+		SX_TRY(sx_ctf_lane_turn(lane, ts));
 	lane->discarded += loss->events;
 	lane->sequence += loss->packets ?: !loss->events;
 	lane->is_in_gap = true;
@@ -124,26 +124,26 @@ struct sx_error *ctf_lane_lose(struct ctf_lane *lane, int64_t ts, const struct s
 	return NULL;
 }
 
-struct sx_error *ctf_lane_end_gap(struct ctf_lane *lane, int64_t ts)
+struct sx_error *sx_ctf_lane_end_gap(struct ctf_lane *lane, int64_t ts)
 {
 	lane->is_in_gap = false;
-	return ctf_lane_turn(lane, SX_MIN(ts, lane->gap_end));
+	return sx_ctf_lane_turn(lane, SX_MIN(ts, lane->gap_end));
 }
 
-struct sx_error *ctf_lane_finish(struct ctf_lane *lane)
+struct sx_error *sx_ctf_lane_finish(struct ctf_lane *lane)
 {
 	int64_t end = SX_MAX(lane->output->end, lane->last);
 	char name[sizeof(lane->name) + sizeof("index/.idx")];
 
 	if (lane->is_in_gap)
-		SX_TRY(ctf_lane_end_gap(lane, end));
+		SX_TRY(sx_ctf_lane_end_gap(lane, end));
 	SX_TRY(close_packet(lane, end));
 	SX_TRY(write_packets(lane));
 	snprintf(name, sizeof(name), "index/%s.idx", lane->name);
-	return ctf_append_file(lane->output, name, &lane->index);
+	return sx_ctf_append_file(lane->output, name, &lane->index);
 }
 
-void ctf_lane_fini(struct ctf_lane *lane)
+void sx_ctf_lane_fini(struct ctf_lane *lane)
 {
 	sx_buf_fini(&lane->bytes);
 	sx_buf_fini(&lane->index);

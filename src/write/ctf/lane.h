@@ -22,14 +22,14 @@ struct ctf_lane {
 };
 
 /* Set the output, name, instance, CPU, group and limit, and zero the rest. */
-void ctf_lane_start(struct ctf_lane *lane);
+void sx_ctf_lane_start(struct ctf_lane *lane);
 /* End the open packet at @ts, and open the next. */
-struct sx_error *ctf_lane_turn(struct ctf_lane *lane, int64_t ts);
-struct sx_error *ctf_lane_lose(struct ctf_lane *lane, int64_t ts, const struct sx_loss *loss);
-struct sx_error *ctf_lane_end_gap(struct ctf_lane *lane, int64_t ts);
-struct sx_error *ctf_lane_finish(struct ctf_lane *lane);
-void ctf_lane_fini(struct ctf_lane *lane);
+struct sx_error *sx_ctf_lane_turn(struct ctf_lane *lane, int64_t ts);
+struct sx_error *sx_ctf_lane_lose(struct ctf_lane *lane, int64_t ts, const struct sx_loss *loss);
+struct sx_error *sx_ctf_lane_end_gap(struct ctf_lane *lane, int64_t ts);
+struct sx_error *sx_ctf_lane_finish(struct ctf_lane *lane);
+void sx_ctf_lane_fini(struct ctf_lane *lane);
 
 /* Add to a file of the output, which is not kept open: there can be thousands. */
-struct sx_error *ctf_append_file(const struct ctf_output *output, const char *name,
-				 struct sx_buf *bytes);
+struct sx_error *sx_ctf_append_file(const struct ctf_output *output, const char *name,
+				    struct sx_buf *bytes);

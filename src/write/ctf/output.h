@@ -49,23 +49,24 @@ struct ctf_output {
 
 /* classes.c */
 /* Choose the contexts to add, and give the selected classes their ids and groups. */
-struct sx_error *ctf_output_number(struct ctf_output *output, const struct sx_query *query,
-				   const struct sx_selection *selection);
+struct sx_error *sx_ctf_output_number(struct ctf_output *output, const struct sx_query *query,
+				      const struct sx_selection *selection);
 /* Give @kind its plan, from any thread. */
-struct sx_error *ctf_output_compile(struct ctf_output *output, struct ctf_event_kind *kind);
+struct sx_error *sx_ctf_output_compile(struct ctf_output *output, struct ctf_event_kind *kind);
 
 /* identity.c */
-void ctf_clock_describe(const struct sx_trace *trace, int64_t begin, struct ctf_output_clock *out);
+void sx_ctf_clock_describe(const struct sx_trace *trace, int64_t begin,
+			   struct ctf_output_clock *out);
 /* Set its UUID and environment. */
-struct sx_error *ctf_output_identify(struct ctf_output *output,
-				     const struct sx_iter_options *options);
-void ctf_uuid_text(const uint8_t *uuid, char out[CTF_UUID_TEXT]);
+struct sx_error *sx_ctf_output_identify(struct ctf_output *output,
+					const struct sx_iter_options *options);
+void sx_ctf_uuid_text(const uint8_t *uuid, char out[CTF_UUID_TEXT]);
 
 /* streams.c: write a feed's events into files whose names start with @channel. */
-struct sx_error *ctf_write_feed(struct ctf_output *output, struct sx_feed *feed,
-				const char *channel);
+struct sx_error *sx_ctf_write_feed(struct ctf_output *output, struct sx_feed *feed,
+				   const char *channel);
 /* The same for a trace with no events, since no reader opens one that has no stream. */
-struct sx_error *ctf_write_empty(struct ctf_output *output);
+struct sx_error *sx_ctf_write_empty(struct ctf_output *output);
 
 /* A kind of metadata. */
 struct ctf_dialect {
@@ -74,4 +75,4 @@ struct ctf_dialect {
 	void (*event)(struct sx_buf *out, const struct ctf_event_kind *kind, size_t stream);
 };
 
-extern const struct ctf_dialect ctf_tsdl, ctf_json;
+extern const struct ctf_dialect sx_ctf_tsdl, sx_ctf_json;

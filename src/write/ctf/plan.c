@@ -1,6 +1,6 @@
 #include "write/ctf/plan.h"
 
-const struct sx_field ctf_id_fields[] = {
+const struct sx_field sx_ctf_id_fields[] = {
 	{ "tid", { SX_INT, .bits = 32, .is_signed = true } },
 	{ "pid", { SX_INT, .bits = 32, .is_signed = true } },
 };
@@ -100,8 +100,8 @@ static struct sx_error *add_field(struct compiler *c, const struct ctf_shape *sh
 	return NULL;
 }
 
-struct sx_error *ctf_plan_compile(struct sx_arena *arena, const struct sx_class *cls,
-				  struct ctf_plan *plan)
+struct sx_error *sx_ctf_plan_compile(struct sx_arena *arena, const struct sx_class *cls,
+				     struct ctf_plan *plan)
 {
 	SX_AUTO(compiler_fini) struct compiler c = { arena };
 
@@ -116,7 +116,7 @@ struct sx_error *ctf_plan_compile(struct sx_arena *arena, const struct sx_class 
 	     scope++) {
 		for (const struct ctf_shape *s = scope->children;
 		     s < scope->children + scope->count; s++) {
-			if (s->field == ctf_id_fields || s->field == ctf_id_fields + 1)
+			if (s->field == sx_ctf_id_fields || s->field == sx_ctf_id_fields + 1)
 				plan->id_bytes += 4;
 			else
 				SX_TRY(add_field(&c, s));

@@ -33,13 +33,14 @@ struct ctf_plan {
 };
 
 /* The fields that stand for sx_event.tid and sx_event.pid. */
-extern const struct sx_field ctf_id_fields[2];
+extern const struct sx_field sx_ctf_id_fields[2];
 
 /* Compile @plan's scopes, which describe @cls. */
-struct sx_error *ctf_plan_compile(struct sx_arena *arena, const struct sx_class *cls,
-				  struct ctf_plan *plan);
+struct sx_error *sx_ctf_plan_compile(struct sx_arena *arena, const struct sx_class *cls,
+				     struct ctf_plan *plan);
 
-void ctf_put_field(struct sx_buf *out, const struct ctf_shape *shape, const struct sx_event *event);
+void sx_ctf_put_field(struct sx_buf *out, const struct ctf_shape *shape,
+		      const struct sx_event *event);
 
 /* @at has room for the run and for 8 bytes more. */
 SX_INLINE void ctf_put_run(char *at, const struct ctf_run *run, const struct sx_event *event)

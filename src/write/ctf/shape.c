@@ -9,7 +9,7 @@ static bool is_identifier_byte(unsigned char c)
 	return c < 128 && (isalnum(c) || c == '_');
 }
 
-void ctf_make_identifier(char *name)
+void sx_ctf_make_identifier(char *name)
 {
 	for (; *name; name++)
 		*name = is_identifier_byte(*name) ? *name : '_';
@@ -20,7 +20,7 @@ static bool fits(const struct sx_type *type, int64_t value)
 	return sx_extend(value, 8 * sx_type_bytes(type), type->is_signed) == value;
 }
 
-const struct sx_label *ctf_next_label(const struct ctf_shape *shape, size_t *index)
+const struct sx_label *sx_ctf_next_label(const struct ctf_shape *shape, size_t *index)
 {
 	const struct sx_meaning *meaning = shape->meaning;
 	const struct sx_type *type = shape->type;
@@ -39,7 +39,7 @@ const struct sx_label *ctf_next_label(const struct ctf_shape *shape, size_t *ind
 	return NULL;
 }
 
-bool ctf_is_keyword(const char *name)
+bool sx_ctf_is_keyword(const char *name)
 {
 	static const char *const keywords[] = {
 		"align",   "callsite", "char",	    "clock",	 "const",	   "double",
@@ -61,7 +61,7 @@ bool ctf_is_keyword(const char *name)
  */
 static bool is_free(const struct sx_pool *taken, const char *declared, bool is_leader)
 {
-	return !ctf_is_keyword(declared) && sx_pool_find(taken, sx_span_of(declared + 1)) < 0 &&
+	return !sx_ctf_is_keyword(declared) && sx_pool_find(taken, sx_span_of(declared + 1)) < 0 &&
 	       sx_pool_find(taken, sx_span_of(is_leader ? declared + 2 : declared)) < 0;
 }
 
@@ -73,7 +73,7 @@ static struct sx_error *give_name(struct sx_arena *arena, struct sx_pool *taken,
 					      *name ? name : "field", suffix));
 	const char *declared = first;
 
-	ctf_make_identifier(first);
+	sx_ctf_make_identifier(first);
 	for (size_t number = taken->strings.count; !is_free(taken, declared, *suffix); number++)
 		declared = SX_NEED(sx_arena_printf(arena, "%s_%zu", first, number));
 	*out = declared + 1;
@@ -93,7 +93,7 @@ static bool is_identifier(const char *name)
 
 	while (is_identifier_byte(*end))
 		end++;
-	return end > name && !*end && !isdigit(*name) && !ctf_is_keyword(name);
+	return end > name && !*end && !isdigit(*name) && !sx_ctf_is_keyword(name);
 }
 
 /*
@@ -107,7 +107,7 @@ static struct sx_error *label_options(struct sx_arena *arena, const struct ctf_s
 	SX_AUTO(sx_pool_fini) struct sx_pool used = {};
 	const struct sx_label *label;
 
-	for (size_t i = 0; (label = ctf_next_label(leader, &i));)
+	for (size_t i = 0; (label = sx_ctf_next_label(leader, &i));)
 		SX_NEED(sx_pool_add(&labels, sx_span_of(label->name)) >= 0);
 	for (size_t i = 0; i < variant->count; i++) {
 		const char *name = variant->type->members[i].name;
@@ -192,7 +192,7 @@ static struct sx_error *lower(struct sx_arena *arena, struct ctf_shape *shape)
 		shape->meaning = shape->field && shape->field->is_enum ?
 					 sx_field_meaning(shape->field) :
 					 type->meaning;
-		if (!ctf_next_label(shape, &(size_t){ 0 }))
+		if (!sx_ctf_next_label(shape, &(size_t){ 0 }))
 			shape->meaning = NULL;
 	}
 	if (!has_members && type->kind != SX_ARRAY && type->kind != SX_OPTIONAL)
@@ -214,8 +214,8 @@ static struct sx_error *lower(struct sx_arena *arena, struct ctf_shape *shape)
 	return lower(arena, shape->children);
 }
 
-struct sx_error *ctf_shape_scope(struct sx_arena *arena, const struct sx_field *const *fields,
-				 size_t count, struct ctf_shape *out)
+struct sx_error *sx_ctf_shape_scope(struct sx_arena *arena, const struct sx_field *const *fields,
+				    size_t count, struct ctf_shape *out)
 {
 	static const struct sx_type structure = { SX_STRUCT };
 

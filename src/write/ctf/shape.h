@@ -29,8 +29,8 @@ struct ctf_shape {
 #define CTF_WRAPPED_NAME "value"
 
 /* A structure of @fields. */
-struct sx_error *ctf_shape_scope(struct sx_arena *arena, const struct sx_field *const *fields,
-				 size_t count, struct ctf_shape *out);
+struct sx_error *sx_ctf_shape_scope(struct sx_arena *arena, const struct sx_field *const *fields,
+				    size_t count, struct ctf_shape *out);
 
 static inline unsigned ctf_own_leader_bytes(const struct ctf_shape *shape)
 {
@@ -38,10 +38,10 @@ static inline unsigned ctf_own_leader_bytes(const struct ctf_shape *shape)
 }
 
 /* The labels that an integer's type can hold: its enumerators, then its flags. NULL: the end. */
-const struct sx_label *ctf_next_label(const struct ctf_shape *shape, size_t *index);
-bool ctf_is_keyword(const char *name);
+const struct sx_label *sx_ctf_next_label(const struct ctf_shape *shape, size_t *index);
+bool sx_ctf_is_keyword(const char *name);
 /* Replace whatever an identifier cannot hold. */
-void ctf_make_identifier(char *name);
+void sx_ctf_make_identifier(char *name);
 
 static inline unsigned ctf_base_of(const struct sx_type *type)
 {

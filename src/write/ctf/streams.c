@@ -26,7 +26,7 @@ struct lanes {
 static void lanes_fini(struct lanes *lanes)
 {
 	sx_vec_each(slot, &lanes->slots) {
-		ctf_lane_fini(slot->lane);
+		sx_ctf_lane_fini(slot->lane);
 		free(slot->lane);
 	}
 	sx_vec_fini(&lanes->slots);
@@ -56,7 +56,7 @@ static struct sx_error *add_lane(struct lanes *lanes, int32_t cpu, uint32_t grou
 		snprintf(where, sizeof(where), "%d", cpu);
 	snprintf(lane->name, sizeof(lane->name), "%s%s_%s", lanes->channel, more, where);
 	lanes->slots.items[lanes->slots.count++] = (struct slot){ lane };
-	ctf_lane_start(lane);
+	sx_ctf_lane_start(lane);
 	return NULL;
 }
 
@@ -118,7 +118,7 @@ SX_INLINE bool put_event(struct ctf_lane *lane, const struct ctf_event_kind *kin
 		out->size = at + run->size - out->data;
 		if (SX_LIKELY(!run->after))
 			return true;
-		ctf_put_field(out, run->after, event);
+		sx_ctf_put_field(out, run->after, event);
 		if (++run == plan->runs + plan->run_count)
 			return true;
 		at = sx_buf_room(out, HEAD_ROOM + run->size);
@@ -135,13 +135,14 @@ static struct sx_error *get_ready(struct lanes *lanes, const struct sx_event *ev
 	unsigned use = 1 << (event->cpu < 0);
 
 	if (!kind->plan)
-		SX_TRY(ctf_output_compile(lanes->output, kind));
+		SX_TRY(sx_ctf_output_compile(lanes->output, kind));
 	if (!(kind->uses & use))
 		kind->uses |= use;
 	SX_TRY(find_lane(lanes, event, kind, lane));
 	if ((*lane)->is_in_gap)
-		return ctf_lane_end_gap(*lane, event->ts);
-	return (*lane)->bytes.size >= (*lane)->limit ? ctf_lane_turn(*lane, (*lane)->last) : NULL;
+		return sx_ctf_lane_end_gap(*lane, event->ts);
+	return (*lane)->bytes.size >= (*lane)->limit ? sx_ctf_lane_turn(*lane, (*lane)->last) :
+						       NULL;
 }
 
 static struct sx_error *put_batch(struct lanes *lanes, const struct sx_batch *batch)
@@ -158,7 +159,8 @@ static struct sx_error *put_batch(struct lanes *lanes, const struct sx_batch *ba
 
 		if (SX_UNLIKELY(!kind->cls)) {
 			SX_TRY(find_lane(lanes, event, NULL, &lane));
-			SX_TRY(ctf_lane_lose(lane, event->ts, (const struct sx_loss *)event->data));
+			SX_TRY(sx_ctf_lane_lose(lane, event->ts,
+						(const struct sx_loss *)event->data));
 			lane = NULL;
 			count--;
 			continue;
@@ -173,8 +175,8 @@ static struct sx_error *put_batch(struct lanes *lanes, const struct sx_batch *ba
 	return NULL;
 }
 
-struct sx_error *ctf_write_feed(struct ctf_output *output, struct sx_feed *feed,
-				const char *channel)
+struct sx_error *sx_ctf_write_feed(struct ctf_output *output, struct sx_feed *feed,
+				   const char *channel)
 {
 	SX_AUTO(lanes_fini)
 	struct lanes lanes = { output, channel, feed->stream,
@@ -186,14 +188,14 @@ struct sx_error *ctf_write_feed(struct ctf_output *output, struct sx_feed *feed,
 		SX_TRY(put_batch(&lanes, &batch));
 	} while (batch.events.count);
 	sx_vec_each(slot, &lanes.slots)
-		SX_TRY(ctf_lane_finish(slot->lane));
+		SX_TRY(sx_ctf_lane_finish(slot->lane));
 	return NULL;
 }
 
-struct sx_error *ctf_write_empty(struct ctf_output *output)
+struct sx_error *sx_ctf_write_empty(struct ctf_output *output)
 {
 	SX_AUTO(lanes_fini) struct lanes lanes = { output, "channel0" };
 
 	SX_TRY(add_lane(&lanes, 0, 0, 0));
-	return ctf_lane_finish(lanes.slots.items->lane);
+	return sx_ctf_lane_finish(lanes.slots.items->lane);
 }

@@ -44,7 +44,7 @@ static void put_number(struct sx_buf *out, const struct ctf_shape *shape)
 	if (!shape->meaning)
 		return;
 	sx_buf_text(out, " { ");
-	for (size_t i = 0; (label = ctf_next_label(shape, &i));) {
+	for (size_t i = 0; (label = sx_ctf_next_label(shape, &i));) {
 		put_text(out, label->name);
 		put_limit(out, " = ", type, label->low);
 		if (label->high != label->low)
@@ -162,7 +162,7 @@ static void put_trace(const struct ctf_output *output, struct sx_buf *out)
 			out,
 			"typealias integer { size = %u; align = 8; signed = false; } := uint%u_t;\n",
 			bits, bits);
-	ctf_uuid_text(output->uuid, uuid);
+	sx_ctf_uuid_text(output->uuid, uuid);
 	sx_buf_printf(
 		out,
 		"\ntrace {\n\tmajor = 1;\n\tminor = 8;\n\tuuid = \"%s\";\n\tbyte_order = %s;\n"
@@ -170,7 +170,7 @@ static void put_trace(const struct ctf_output *output, struct sx_buf *out)
 		"\t\tuint32_t stream_id;\n\t\tuint64_t stream_instance_id;\n\t};\n};\n\nenv {\n",
 		uuid, SX_HOST_BIG_ENDIAN ? "be" : "le");
 	sx_vec_each(setting, &output->environment) {
-		sx_buf_printf(out, "\t%s%s = ", ctf_is_keyword(setting->name) ? "_" : "",
+		sx_buf_printf(out, "\t%s%s = ", sx_ctf_is_keyword(setting->name) ? "_" : "",
 			      setting->name);
 		if (setting->text)
 			put_text(out, setting->text);
@@ -242,4 +242,4 @@ static void put_start(struct sx_buf *out, const struct ctf_output *output)
 	put_clock(output->clock, out);
 }
 
-const struct ctf_dialect ctf_tsdl = { put_start, put_stream, put_event };
+const struct ctf_dialect sx_ctf_tsdl = { put_start, put_stream, put_event };

@@ -65,7 +65,8 @@ static void put_value(struct sx_buf *out, const struct ctf_shape *shape, struct 
 		put_inside(out, shape, value, type->kind == SX_VARIANT ? !!shape->count : count);
 }
 
-void ctf_put_field(struct sx_buf *out, const struct ctf_shape *shape, const struct sx_event *event)
+void sx_ctf_put_field(struct sx_buf *out, const struct ctf_shape *shape,
+		      const struct sx_event *event)
 {
 	if (shape->type->kind == SX_STRING && shape->type->is_dynamic) {
 		sx_buf_span(out, sx_field_text(event, shape->field));
