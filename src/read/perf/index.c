@@ -155,8 +155,11 @@ static struct sx_error *index_segment(struct index *index, size_t number)
 	struct perf *perf = index->perf;
 	const struct perf_segment segment = perf->segments.items[number];
 
-	for (size_t at = segment.begin; at < segment.end;)
+	for (size_t at = segment.begin, mark = 0; at < segment.end;) {
 		SX_TRY(index_wave(index, number, &at));
+		/* A chunk's last record can bring back pages that the next chunk gave up. */
+		sx_file_release(&segment.file, &mark, at);
+	}
 	if (index->spool.size) {
 		struct perf_segment *unpacked = SX_NEED(sx_vec_add(&perf->segments));
 
