@@ -43,6 +43,12 @@ class Layouts(DatCase):
     def test_sub_buffers_larger_than_a_page(self):
         self.assertEqual(self.ticks(two_cpus(ring_page_size=16384), "--cpu", "0"), random_ticks(0))
 
+    def test_an_event_names_its_instance(self):
+        dat = Dat().add_ticks(0, [(10, 1, "")]).add_ticks(0, [(20, 2, "")], instance="calls")
+        (self.tmp / "trace.dat").write_bytes(bytes(dat))
+        self.assertEqual([event["fields"]["instance"] for event in self.events(self.tmp / "trace.dat")], ["", "calls"])
+        self.assertEqual([event["ts"] for event in self.events(self.tmp / "trace.dat", "--filter", "instance == calls")], [20])
+
     def test_instances_merge(self):
         for version, packing in LAYOUTS:
             dat = Dat(version, packing=packing).add_ticks(0, [(10, 1, ""), (30, 3, "")])

@@ -12,10 +12,30 @@ static bool dat_probe(const struct sx_input *input)
 	       !memcmp(input->file->data, magic, strlen(magic));
 }
 
+static struct sx_span get_instance(const struct sx_event *event, const struct sx_field *field)
+{
+	return sx_span_of((const char *)event->aux);
+}
+
+static void add_instance(struct sx_class *cls)
+{
+	struct sx_field *field = cls->fields;
+
+	while (field->scope != SX_SCOPE_CONTEXT)
+		field++;
+	field->name = "instance";
+	field->type = SX_TYPE_STRING;
+	field->access = (struct sx_access){ SX_LOAD_GET_SPAN, .get_span = get_instance };
+}
+
 static struct sx_error *add_classes(struct sx_dat *dat)
 {
 	const struct sx_tracepoints *tracepoints = dat->source->tracepoints;
+	bool has_instances = false;
 
+	sx_vec_each(ring, &dat->rings)
+		has_instances |=
+			strcmp(ring->instance ?: "", dat->rings.items->instance ?: "") != 0;
 	for (size_t i = 0; i < sx_tracepoints_count(tracepoints); i++) {
 		struct sx_format *format = sx_tracepoints_get(tracepoints, i);
 		uint32_t id = sx_format_id(format), min_size;
@@ -23,7 +43,9 @@ static struct sx_error *add_classes(struct sx_dat *dat)
 
 		if (id > UINT16_MAX || sx_tracepoints_find(tracepoints, id) != format)
 			continue;
-		SX_TRY(sx_format_add_class(format, 0, &cls, &min_size));
+		SX_TRY(sx_format_add_class(format, has_instances, &cls, &min_size));
+		if (has_instances)
+			add_instance(cls);
 		SX_TRY(sx_calls_adopt(cls, &min_size));
 		SX_NEED(sx_vec_extend(&dat->classes, id + 1));
 		dat->classes.items[id] =

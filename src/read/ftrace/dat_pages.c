@@ -79,6 +79,7 @@ SX_INLINE struct sx_event *read_records(struct cursor *c, struct sx_span records
 	const bool is_big_endian = swap != SX_HOST_BIG_ENDIAN;
 	const uint8_t *at = records.data, *end = at + records.size;
 	const int32_t cpu = c->ring->cpu;
+	const uint8_t *instance = (const uint8_t *)(c->ring->instance ?: "");
 
 	while (end - at >= 8) {
 		uint32_t word = sx_load32(at, swap);
@@ -123,7 +124,7 @@ SX_INLINE struct sx_event *read_records(struct cursor *c, struct sx_span records
 			*out++ = (struct sx_event){ stamp,
 						    classes[id].cls,
 						    data,
-						    NULL,
+						    instance,
 						    size,
 						    cpu,
 						    sx_load32(data + COMMON_PID, swap),

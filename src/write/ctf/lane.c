@@ -98,11 +98,21 @@ static struct sx_error *write_packets(struct ctf_lane *lane)
 	return sx_ctf_append_file(lane->output, lane->name, &lane->bytes);
 }
 
+static struct sx_error *write_index(struct ctf_lane *lane)
+{
+	char name[sizeof(lane->name) + sizeof("index/.idx")];
+
+	snprintf(name, sizeof(name), "index/%s.idx", lane->name);
+	return sx_ctf_append_file(lane->output, name, &lane->index);
+}
+
 struct sx_error *sx_ctf_lane_turn(struct ctf_lane *lane, int64_t ts)
 {
 	SX_TRY(close_packet(lane, ts));
 	if (lane->bytes.size >= lane->limit)
 		SX_TRY(write_packets(lane));
+	if (lane->index.size >= lane->limit)
+		SX_TRY(write_index(lane));
 	open_packet(lane, ts);
 	return NULL;
 }
@@ -133,14 +143,11 @@ struct sx_error *sx_ctf_lane_end_gap(struct ctf_lane *lane, int64_t ts)
 struct sx_error *sx_ctf_lane_finish(struct ctf_lane *lane)
 {
 	int64_t end = SX_MAX(lane->output->end, lane->last);
-	char name[sizeof(lane->name) + sizeof("index/.idx")];
 
 	if (lane->is_in_gap)
 		SX_TRY(sx_ctf_lane_end_gap(lane, end));
 	SX_TRY(close_packet(lane, end));
-	SX_TRY(write_packets(lane));
-	snprintf(name, sizeof(name), "index/%s.idx", lane->name);
-	return sx_ctf_append_file(lane->output, name, &lane->index);
+	return write_packets(lane) ?: write_index(lane);
 }
 
 void sx_ctf_lane_fini(struct ctf_lane *lane)
