@@ -129,7 +129,7 @@ struct sx_source {
 	struct sx_tracepoints
 		*tracepoints; /* format files and what they need; closed by the trace */
 	struct sx_resolver *resolvers;
-	struct sx_memo labels; /* that programs have asked for, by field and value */
+	struct sx_memo labels; /* that programs have asked for, by field and value; kernel frames */
 
 	const struct sx_class *loss_class;
 	int64_t shift; /* added to the reader's times to put them on the timeline */

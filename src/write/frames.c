@@ -18,11 +18,11 @@ const struct sx_field *sx_frames_field(const struct sx_class *cls)
 	return chain;
 }
 
-static void put_frame(struct sx_buf *out, const struct sx_event *event, uint64_t address,
-		      bool is_in_chain)
+static void describe(struct sx_buf *out, const struct sx_source *source,
+		     const struct sx_event *event, uint64_t address, bool is_in_chain)
 {
 	struct sx_symbol symbol = {};
-	bool is_known = sx_source_resolve(event->cls->source, event, address, &symbol);
+	bool is_known = sx_source_resolve(source, event, address, &symbol);
 	const char *object = is_known || (int64_t)address < 0 ? "[kernel.kallsyms]" : "[unknown]";
 
 	if (!is_known)
@@ -45,6 +45,28 @@ static void put_frame(struct sx_buf *out, const struct sx_event *event, uint64_t
 	sx_buf_text(out, is_module ? " ([" : " (");
 	sx_escape_terminal(out, sx_span_of(symbol.object ?: object));
 	sx_buf_text(out, is_module ? "])" : ")");
+}
+
+/* A kernel address means the same in every process, and most frames are such. */
+static void put_frame(struct sx_buf *out, const struct sx_event *event, uint64_t address,
+		      bool is_in_chain)
+{
+	struct sx_source *source = event->cls->source;
+	const struct sx_memo_entry *known =
+		(int64_t)address < 0 ? sx_memo_find(&source->labels, source, address) : NULL;
+	size_t start = out->size;
+
+	if (known) {
+		sx_buf_put(out, known->text, known->size);
+	} else if ((int64_t)address >= 0) {
+		describe(out, source, event, address, is_in_chain);
+	} else {
+		describe(out, source, NULL, address, false);
+		if (!out->failed)
+			sx_memo_add(&source->labels, source, address,
+				    (struct sx_span){ (const uint8_t *)out->data + start,
+						      out->size - start });
+	}
 }
 
 void sx_frames_put_address(struct sx_buf *out, const struct sx_event *event, uint64_t address)
