@@ -138,8 +138,9 @@ static struct sx_error *apply(struct builder *b, const struct sx_task_change *c)
 {
 	struct draft *old = latest(b, c->tid);
 
-	/* A fork starts a new life, unless two kinds of event tell of the same one. */
-	if (c->kind == SX_TASK_FORK && old && (old->task.is_gone || old->parent != c->parent))
+	/* A fork starts a new life, unless two records or events tell of the same one. */
+	if (c->kind == SX_TASK_FORK && old && old->task.since != c->ts &&
+	    (old->task.is_gone || old->parent != c->parent))
 		old = NULL;
 
 	struct draft *kin = latest(b, c->kind == SX_TASK_FORK ? c->parent : c->pid);

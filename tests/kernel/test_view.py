@@ -148,6 +148,10 @@ class StateDump(ViewCase):
         self.assertEqual(self.threads(recording), [(7, 7, 1, "app"), (9, 7, 1, "sleeper")])
         self.assertEqual(self.threads(recording, "--begin", "+30ns"), [(7, 7, 1, "renamed"), (8, 8, 7, "app")])
 
+    def test_a_thread_whose_name_comes_before_its_fork_is_there_once(self):
+        recording = Recording().name(9, "early", pid=7).fork(9, 7, pid=7).sample("demo:tick", 10, 0)
+        self.assertEqual(self.threads(recording), [(9, 7, -1, "early")])
+
     def test_a_cut_of_an_lttng_trace_gets_one_too(self):
         recording = Recording().name(7, "app").sample("sched:sched_process_fork", 10, "app", 7, "app", 8)
         recording.sample("sched:sched_switch", 20, "app", 7, 120, 1, "child", 8, 120).sample("demo:tick", 50, 0)
