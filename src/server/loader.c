@@ -6,7 +6,7 @@
 #include "base/workers.h"
 #include "server/experiment.h"
 
-enum { WATCH_MS = 100, BACKGROUND_NICENESS = 5 };
+enum { WATCH_MS = 100, BACKGROUND_NICENESS = 19 };
 
 static void announce(struct sx_experiment *experiment)
 {
