@@ -36,6 +36,7 @@ set(property_tests "random|propert|^perf-|^kernel-")
 set(reader_tests "^(perf|ftrace|ctf|rtems|kernel)-")
 set(threads_tests "^command-jobs$|^view-protocol$")
 
+set(SEXTANT_TESTED $<TARGET_FILE:sextant> CACHE STRING "The program that the tests run")
 file(GLOB_RECURSE command_tests CONFIGURE_DEPENDS tests/test_*.py)
 foreach(source ${command_tests})
 	sextant_test_name(${source} name)
@@ -47,7 +48,7 @@ foreach(source ${command_tests})
 		endif()
 	endforeach()
 	set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 300
-		ENVIRONMENT "SEXTANT=$<TARGET_FILE:sextant>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+		ENVIRONMENT "SEXTANT=${SEXTANT_TESTED};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
 endforeach()
 
 file(GLOB examples CONFIGURE_DEPENDS examples/*.c)

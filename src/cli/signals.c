@@ -21,7 +21,7 @@ static void on_stop(int number)
 		signal(number, SIG_DFL);
 		raise(number);
 	}
-	stop = number;
+	__atomic_store_n(&stop, number, __ATOMIC_RELAXED);
 }
 
 /* Append the path of the file that is mapped at @address, with only what a handler may call. */
@@ -63,7 +63,7 @@ static void on_bus_error(int number, siginfo_t *info, void *context)
 			_exit(CLI_FAILED);
 		}
 	}
-	stop = number;
+	__atomic_store_n(&stop, number, __ATOMIC_RELAXED);
 	while (!running->handles_stop)
 		pause();
 	if (mmap((char *)info->si_addr - address % page, page, PROT_READ,

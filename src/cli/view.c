@@ -60,7 +60,7 @@ static struct sx_error *run(struct cli *cli)
 	if (!cli_value(cli, "no-open"))
 		open_browser(sx_server_url(server));
 	/* The signal may go to another thread, so it need not end this wait. */
-	while (!*cli->open.stop)
+	while (!__atomic_load_n(cli->open.stop, __ATOMIC_RELAXED))
 		poll(NULL, 0, 50);
 	sx_server_close(server);
 	return NULL;

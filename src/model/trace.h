@@ -19,7 +19,7 @@ struct sx_trace {
 
 static inline bool sx_trace_is_stopped(const struct sx_trace *trace)
 {
-	return trace->stop && *trace->stop;
+	return trace->stop && __atomic_load_n(trace->stop, __ATOMIC_RELAXED);
 }
 
 /* Whether streams can hold events of @cls under these names. Losses are apart. */

@@ -71,7 +71,7 @@ void sx_experiment_stop(struct sx_experiment *experiment)
 {
 	SX_LOCK(&experiment->lock);
 
-	experiment->is_stopped = true;
+	__atomic_store_n(&experiment->is_stopped, 1, __ATOMIC_RELAXED);
 	pthread_cond_broadcast(&experiment->changed);
 }
 

@@ -73,7 +73,7 @@ static struct sx_error *fill(struct sx_experiment *e, const struct sx_slot *slot
 
 static void load(struct sx_experiment *e, struct sx_slot *slot, const uint64_t *counts)
 {
-	if (e->is_stopped)
+	if (sx_trace_is_stopped(e->trace))
 		return;
 
 	struct sx_group *group = calloc(1, sizeof(*group));

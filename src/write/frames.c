@@ -47,18 +47,20 @@ static void describe(struct sx_buf *out, const struct sx_source *source,
 	sx_buf_text(out, is_module ? "])" : ")");
 }
 
-/* A kernel address means the same in every process, and most frames are such. */
+/* Most frames are the kernel's, which mean the same in all events. In text, each has its own name.
+ */
 static void put_frame(struct sx_buf *out, const struct sx_event *event, uint64_t address,
 		      bool is_in_chain)
 {
 	struct sx_source *source = event->cls->source;
+	bool is_shared = (int64_t)address < 0 && source->tracepoints;
 	const struct sx_memo_entry *known =
-		(int64_t)address < 0 ? sx_memo_find(&source->labels, source, address) : NULL;
+		is_shared ? sx_memo_find(&source->labels, source, address) : NULL;
 	size_t start = out->size;
 
 	if (known) {
 		sx_buf_put(out, known->text, known->size);
-	} else if ((int64_t)address >= 0) {
+	} else if (!is_shared) {
 		describe(out, source, event, address, is_in_chain);
 	} else {
 		describe(out, source, NULL, address, false);
