@@ -109,7 +109,7 @@ class Bench:
         if words not in self.timings:
             # A child of this program would inherit its peak, so time(1) starts the command.
             times = [self.run_once(["time", "-f", "%M", "-o", str(self.peak), *words])]
-            while len(times) < 20 and sum(times) < self.patience:
+            while len(times) < 20 and (sum(times) < self.patience or len(times) < 3 and times[0] < 3 * self.patience):
                 times.append(self.run_once(words))
             self.timings[words] = Timing(min(times), int(self.peak.read_text()) / 1024)
             self.clear()
