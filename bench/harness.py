@@ -74,15 +74,20 @@ class Bench:
         return self.made(f"ctf-{times}-{cpus}-{threads}",
                          [self.sextant, "convert", self.scaled_perf(times, cpus, threads), "-o", "{}"])
 
-    def ftrace_text(self) -> pathlib.Path:
-        return self.made("bench-ftrace.txt", ["sh", "-c", '"$0" print --format ftrace "$1" >"$2"', self.sextant,
-                                              self.case("bench/bench-ftrace") / "trace.dat", "{}"])
+    def scaled_dat(self, times: int = 1) -> pathlib.Path:
+        usual = self.case("bench/bench-ftrace") / "trace.dat"
+        return usual if times == 1 else self.made(f"ftrace-{times}.dat", [
+            sys.executable, PROJECT / "bench" / "lengthen_dat.py", self.peer("trace-cmd"), usual, "{}", times])
 
-    def rtems_records(self) -> pathlib.Path:
+    def ftrace_text(self, times: int = 1) -> pathlib.Path:
+        return self.made(f"ftrace-{times}.txt", ["sh", "-c", '"$0" print --format ftrace "$1" >"$2"', self.sextant,
+                                                 self.scaled_dat(times), "{}"])
+
+    def rtems_records(self, items: int = 5_000_000) -> pathlib.Path:
         simulator = SHARED / "rtems" / "make-records.py"
         if not simulator.exists():
             raise Missing(simulator)
-        return self.made("rtems.bin", [sys.executable, simulator, "{}", "--items", 5_000_000, "--cpus", 4,
+        return self.made(f"rtems-{items}.bin", [sys.executable, simulator, "{}", "--items", items, "--cpus", 4,
                                        "--ring", 16384, "--gap-us", 20, "--seed", 5])
 
     def clear(self) -> None:

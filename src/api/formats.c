@@ -7,16 +7,11 @@
 
 _Static_assert(sizeof(struct sx_event) <= sizeof(struct sx_record), "an event fits its room");
 
-static void trace_closep(struct sx_trace **trace)
-{
-	sx_trace_close(*trace);
-}
-
 /* A trace of one source, whose formats are those at @path, or in @text if that has data. */
 static struct sx_error *open_bare(const char *path, struct sx_span text,
 				  const struct sx_format_options *given, struct sx_trace **out)
 {
-	SX_AUTO(trace_closep) struct sx_trace *trace = NULL;
+	SX_AUTO(sx_trace_closep) struct sx_trace *trace = NULL;
 	struct sx_format_options options;
 
 	sx_options_copy(&options, sizeof(options), given);

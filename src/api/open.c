@@ -11,15 +11,10 @@ const char *sx_version(void)
 	return SX_VERSION;
 }
 
-static void trace_closep(struct sx_trace **trace)
-{
-	sx_trace_close(*trace);
-}
-
 struct sx_error *sx_trace_open_many(struct sx_strings paths, const struct sx_open_options *given,
 				    struct sx_trace **out)
 {
-	SX_AUTO(trace_closep) struct sx_trace *trace = SX_NEED(calloc(1, sizeof(*trace)));
+	SX_AUTO(sx_trace_closep) struct sx_trace *trace = SX_NEED(calloc(1, sizeof(*trace)));
 	struct sx_open_options options;
 
 	sx_options_copy(&options, sizeof(options), given);

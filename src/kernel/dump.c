@@ -3,8 +3,7 @@
 
 #include "base/workers.h"
 #include "kernel/parts.h"
-
-enum { MINOR_BITS = 20 };
+#include "model/device.h"
 
 struct sx_error *sx_view_add_dump_classes(struct view *view)
 {
@@ -14,7 +13,7 @@ struct sx_error *sx_view_add_dump_classes(struct view *view)
 /* Only some drivers have a fixed major number, which then gives the name. */
 static const char *name_disk(struct sx_arena *arena, uint32_t device)
 {
-	uint32_t major = device >> MINOR_BITS, minor = device & ((1 << MINOR_BITS) - 1);
+	uint32_t major = sx_device_major(device), minor = sx_device_minor(device);
 	const char *lettered = major == 8 ? "sd" : (major == 202 ? "xvd" : NULL);
 	const char *numbered = major == 9 ? "md" : (major == 11 ? "sr" : NULL);
 

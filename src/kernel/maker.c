@@ -100,9 +100,9 @@ void sx_maker_fini(struct sx_maker *maker)
 const struct sx_field *sx_payload_field(const struct sx_class *cls, const char *name,
 					enum sx_kind kind)
 {
-	const struct sx_field *field = sx_class_find(cls, name);
+	const struct sx_field *field = sx_class_find_kind(cls, name, kind);
 
-	return field && field->scope == SX_SCOPE_PAYLOAD && field->type.kind == kind ? field : NULL;
+	return field && field->scope == SX_SCOPE_PAYLOAD ? field : NULL;
 }
 
 static int64_t get_narrowed(const struct sx_event *event, const struct sx_field *field)

@@ -113,7 +113,7 @@ void sx_need_describe(enum sx_need need, struct sx_buf *out)
 static enum sx_tracer tracer_of(const struct sx_trace *trace)
 {
 	sx_vec_each(source, &trace->sources)
-		if ((*source)->domain && !strcmp((*source)->domain, "kernel"))
+		if (sx_source_is_kernel(*source))
 			return (*source)->tracer;
 	return trace->sources.items[0]->tracer;
 }

@@ -139,7 +139,7 @@ static int64_t get_process(const struct sx_event *event, const struct sx_field *
 	return task ? task->pid : -1;
 }
 
-/* perf gives a dying thread the id -1, but the tracepoint's own record still has it. */
+/* The tracepoint's own id is the one that the scheduler's events use, even in a pid namespace. */
 static int64_t get_thread(const struct sx_event *event, const struct sx_field *field)
 {
 	return field->access.context ? sx_field_int(event, field->access.context) : event->tid;

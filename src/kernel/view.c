@@ -139,6 +139,10 @@ static struct sx_error *add_classes(struct view *view, const char *machine)
 	for (size_t i = 0; i < natives; i++) {
 		struct sx_class *cls = source->classes.items[i];
 
+		if (view->is_lttng && !strcmp(cls->name, "sched_switch")) {
+			cls->roles[SX_ROLE_PREV_TID] = sx_payload_field(cls, "prev_tid", SX_INT);
+			cls->roles[SX_ROLE_NEXT_TID] = sx_payload_field(cls, "next_tid", SX_INT);
+		}
 		if (cls->lttng == cls && !cls->is_loss)
 			SX_TRY(sx_view_add_twin(view, &maker, cls));
 		view->changes_events |= cls->lttng != cls;
@@ -152,8 +156,7 @@ static struct sx_error *add_classes(struct view *view, const char *machine)
 
 struct sx_error *sx_view_attach(struct sx_source *source, const char *machine)
 {
-	if (source->view || source->is_live || !source->domain ||
-	    strcmp(source->domain, "kernel") != 0)
+	if (source->view || source->is_live || !sx_source_is_kernel(source))
 		return NULL;
 
 	struct view *view = SX_NEED(sx_arena_new(&source->arena, struct view, 1));

@@ -27,11 +27,6 @@ static bool differ(const char *a, const char *b)
 	return a && b && strcmp(a, b) != 0;
 }
 
-static bool is_ctf(const struct sx_source *source)
-{
-	return sx_starts_with(source->format, "ctf");
-}
-
 static bool are_near(int64_t a, int64_t b, int64_t distance)
 {
 	return (a > b ? (uint64_t)a - b : (uint64_t)b - a) <= (uint64_t)distance;
@@ -157,7 +152,7 @@ struct sx_error *sx_trace_align(struct sx_trace *trace, struct sx_strings offset
 		return NULL;
 	for (size_t i = 0; i < count; i++) {
 		members[i].source = trace->sources.items[i];
-		is_all_ctf &= is_ctf(members[i].source);
+		is_all_ctf &= members[i].source->is_ctf;
 	}
 	for (size_t i = 0; i < offsets.count; i++)
 		SX_TRY(take_offset(members, count, offsets.items[i]));

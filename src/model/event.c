@@ -78,6 +78,14 @@ const struct sx_field *sx_class_find(const struct sx_class *cls, const char *nam
 	return NULL;
 }
 
+const struct sx_field *sx_class_find_kind(const struct sx_class *cls, const char *name,
+					  enum sx_kind kind)
+{
+	const struct sx_field *field = name ? sx_class_find(cls, name) : NULL;
+
+	return field && field->type.kind == kind ? field : NULL;
+}
+
 bool sx_class_matches(const struct sx_class *cls, const char *glob)
 {
 	const char *colon = strchr(cls->name, ':');
@@ -99,4 +107,11 @@ struct sx_span sx_event_thread_name(const struct sx_event *event)
 	if (task && task->name.data)
 		return task->name;
 	return event->tid ? (struct sx_span){} : sx_span_of("swapper");
+}
+
+struct sx_span sx_get_thread_name(const struct sx_event *event, const struct sx_field *field)
+{
+	struct sx_span name = sx_event_thread_name(event);
+
+	return name.data ? name : sx_span_of("");
 }

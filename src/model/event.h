@@ -89,6 +89,8 @@ enum sx_role {
 	SX_ROLE_CALLCHAIN, /* addresses, innermost first, with perf's context markers among them */
 	SX_ROLE_IRQ_FLAGS, /* a tracepoint's common_flags */
 	SX_ROLE_PREEMPT_COUNT,
+	SX_ROLE_PREV_TID, /* of LTTng's sched_switch; from here on, a role allows any cast */
+	SX_ROLE_NEXT_TID,
 	SX_ROLE_COUNT,
 };
 
@@ -184,6 +186,9 @@ SX_INLINE struct sx_span sx_field_text(const struct sx_event *event, const struc
 
 /* The field of that name, or NULL. The innermost scope wins, so the payload comes first. */
 const struct sx_field *sx_class_find(const struct sx_class *cls, const char *name);
+/* The same, if it is of that kind. @name may be NULL. */
+const struct sx_field *sx_class_find_kind(const struct sx_class *cls, const char *name,
+					  enum sx_kind kind);
 /* Whether @glob matches the class's name, with or without its "system:". */
 bool sx_class_matches(const struct sx_class *cls, const char *glob);
 
@@ -197,3 +202,5 @@ static inline bool sx_event_render(const struct sx_event *event, struct sx_buf *
 
 /* The current thread's name; its data is NULL if unknown. */
 struct sx_span sx_event_thread_name(const struct sx_event *event);
+/* The same as a field's getter: empty if unknown. */
+struct sx_span sx_get_thread_name(const struct sx_event *event, const struct sx_field *field);

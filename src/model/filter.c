@@ -18,13 +18,6 @@ static int64_t get_tid(const struct sx_event *event, const struct sx_field *fiel
 	return event->tid;
 }
 
-static struct sx_span get_comm(const struct sx_event *event, const struct sx_field *field)
-{
-	struct sx_span name = sx_event_thread_name(event);
-
-	return name.data ? name : sx_span_of("");
-}
-
 #define NUMBER(name, getter)                                     \
 	{                                                        \
 		name, { SX_INT, .bits = 32, .is_signed = true }, \
@@ -32,12 +25,12 @@ static struct sx_span get_comm(const struct sx_event *event, const struct sx_fie
 			SX_LOAD_GET, .get = getter               \
 		}                                                \
 	}
-#define COMM(name)                                             \
-	{                                                      \
-		name, { SX_STRING, .is_dynamic = true },       \
-		{                                              \
-			SX_LOAD_GET_SPAN, .get_span = get_comm \
-		}                                              \
+#define COMM(name)                                                       \
+	{                                                                \
+		name, { SX_STRING, .is_dynamic = true },                 \
+		{                                                        \
+			SX_LOAD_GET_SPAN, .get_span = sx_get_thread_name \
+		}                                                        \
 	}
 
 /* What every event has, under the kernel's names. An event's own field of that name wins. */

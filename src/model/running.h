@@ -5,8 +5,6 @@
 
 /* Who runs on the CPU of one stream, which is read from its start. */
 struct sx_running {
-	const struct sx_class *last_switch;
-	const struct sx_field *prev_tid, *next_tid; /* of that class */
 	int32_t tid; /* -1: unknown */
 };
 

@@ -105,6 +105,7 @@ struct sx_source {
 
 	/* The reader's open sets what it knows of these. */
 	const char *format;
+	bool is_ctf;
 	enum sx_tracer tracer;
 	const char *domain; /* "kernel", "ust", or NULL for something else */
 	const char *hostname, *kernel_release;
@@ -160,6 +161,11 @@ const struct sx_setting *sx_source_setting(const struct sx_source *source, const
  */
 void sx_source_note(struct sx_source *source, enum sx_note_kind kind, const char *format, ...)
 	SX_PRINTF(3, 4);
+
+static inline bool sx_source_is_kernel(const struct sx_source *source)
+{
+	return source->domain && !strcmp(source->domain, "kernel");
+}
 
 /* The kernel's version as SX_KERNEL(6, 1), or 0 if unknown. */
 #define SX_KERNEL(major, minor) ((major)*1000U + (minor))

@@ -17,6 +17,11 @@ struct sx_trace {
 	atomic_size_t cursors; /* open on CTF streams, which share a budget of memory */
 };
 
+static inline void sx_trace_closep(struct sx_trace **trace)
+{
+	sx_trace_close(*trace);
+}
+
 static inline bool sx_trace_is_stopped(const struct sx_trace *trace)
 {
 	return trace->stop && __atomic_load_n(trace->stop, __ATOMIC_RELAXED);

@@ -279,7 +279,7 @@ struct sx_error *sx_cast_apply(const struct sx_cast *cast, struct sx_field *fiel
 	struct sx_field changed = *field;
 
 	SX_TRY(cast_field(*cast, &changed));
-	for (size_t i = 0; i < SX_ROLE_COUNT; i++)
+	for (size_t i = 0; i < SX_ROLE_PREV_TID; i++)
 		if (field->cls->roles[i] == field &&
 		    (changed.type.kind != field->type.kind ||
 		     unit_bytes(&changed.type) != unit_bytes(&field->type)))

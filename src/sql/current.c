@@ -12,8 +12,7 @@ struct loader {
 
 static bool is_lttng_kernel(const struct sx_source *source)
 {
-	return source->tracer == SX_TRACER_LTTNG && source->domain &&
-	       !strcmp(source->domain, "kernel");
+	return source->tracer == SX_TRACER_LTTNG && sx_source_is_kernel(source);
 }
 
 bool sx_sql_lacks_thread(const struct sx_class *cls)

@@ -2,16 +2,7 @@
 #pragma once
 
 #include "base/file.h"
-
-static inline bool sx_is_digit(int c)
-{
-	return c >= '0' && c <= '9';
-}
-
-static inline bool sx_is_word(int c)
-{
-	return sx_is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
+#include "base/letters.h"
 
 /* 16 or more if @c is no hexadecimal digit. */
 static inline unsigned sx_digit_value(int c)

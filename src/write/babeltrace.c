@@ -176,7 +176,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 	if (!plan || !(plan->steps = sx_arena_new(&pen->arena, struct step, cls->field_count + 1)))
 		return NULL;
 	plan->has_time = !cls->native->lacks_time;
-	plan->is_ctf = sx_starts_with(cls->source->format, "ctf");
+	plan->is_ctf = cls->source->is_ctf;
 	plan->is_ctf2 = !strcmp(cls->source->format, "ctf2");
 	put_origin(&pen->scratch, cls->source, plan->is_ctf);
 	sx_escape_terminal(&pen->scratch, sx_span_of(cls->name));

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "analysis/kernel/tracker.h"
+#include "model/device.h"
 #include "state/query.h"
 
 /* A packed cause has, from its lowest bit up: kind + 1, operation, CPU, id. */
@@ -82,7 +83,8 @@ static int64_t disk_cause(struct sx_tracker *tracker, const struct sx_tracked_cp
 	if (!sx_map_find(&tracker->disks, device)) {
 		char name[24];
 
-		snprintf(name, sizeof(name), "%u,%u", device >> 20, device & 0xfffff);
+		snprintf(name, sizeof(name), "%u,%u", sx_device_major(device),
+			 sx_device_minor(device));
 		name_disk(tracker, device, sx_span_of(name));
 	}
 

@@ -1,10 +1,11 @@
 /* Block requests: their time in the queue and at the device, and the bytes they moved. */
 #include "analysis/report/survey.h"
+#include "model/device.h"
 
 enum { THREADS, PROCESSES, DEVICES, QUEUES };
 enum { BYTES, BYTES_PER_SECOND, FAILED, MAJOR, MINOR };
 enum { DEV, SECTOR, SECTORS, RWBS, TID, COMM, ERROR = TID, OLD_ERROR = COMM };
-enum { SECTOR_BYTES = 512, MINOR_BITS = 20 };
+enum { SECTOR_BYTES = 512 };
 
 /* With LTTng's rwbs bits for each. A write may ask for a flush as well, so it comes first. */
 static const struct {
@@ -133,7 +134,7 @@ static struct sx_row *device_row(struct sx_survey *survey, unsigned table, uint3
 		return row;
 
 	const uint64_t *name = sx_map_find(&state->disk_names, device);
-	unsigned major = device >> MINOR_BITS, minor = device & ((1U << MINOR_BITS) - 1);
+	unsigned major = sx_device_major(device), minor = sx_device_minor(device);
 
 	row->values[MAJOR] = major;
 	row->values[MINOR] = minor;

@@ -137,7 +137,7 @@ static void add_handler(struct drafter *d, const struct sx_event *event, bool is
 	const struct sx_field *field = choose_field(d, event->cls);
 	struct sx_buf *out = &d->handlers;
 
-	d->is_kernel |= event->cls->source->domain && !strcmp(event->cls->source->domain, "kernel");
+	d->is_kernel |= sx_source_is_kernel(event->cls->source);
 	d->lacks_cpu |= event->cpu < 0;
 	d->lacks_thread |= event->tid < 0;
 	list_fields(d, event);

@@ -15,26 +15,14 @@ static const struct {
 	{ "lttng_statedump_process_state", { { "tid", "pid", NULL, "name" } } },
 };
 
-static const struct sx_field *find(const struct sx_class *cls, const char *name, enum sx_kind kind)
-{
-	const struct sx_field *field = name ? sx_class_find(cls, name) : NULL;
-
-	return field && field->type.kind == kind ? field : NULL;
-}
-
-static bool is_kernel(const struct sx_source *source)
-{
-	return source->domain && !strcmp(source->domain, "kernel");
-}
-
 /* A user-space trace runs on the threads of the first kernel trace beside it. */
 static uint32_t host_of(const struct sx_source *source)
 {
 	const struct sx_trace *trace = source->trace;
 
 	for (size_t i = 0; i < trace->sources.count; i++)
-		if (is_kernel(source) ? trace->sources.items[i] == source :
-					is_kernel(trace->sources.items[i]))
+		if (sx_source_is_kernel(source) ? trace->sources.items[i] == source :
+						  sx_source_is_kernel(trace->sources.items[i]))
 			return i;
 	return 0;
 }
@@ -47,10 +35,10 @@ bool sx_xml_thread_news(const struct sx_class *cls, struct xml_thread_news *out)
 			continue;
 		for (size_t j = 0; j < 2; j++)
 			out->threads[j] = (struct xml_thread_fields){
-				find(cls, rules[i].threads[j].tid, SX_INT),
-				find(cls, rules[i].threads[j].pid, SX_INT),
-				find(cls, rules[i].threads[j].priority, SX_INT),
-				find(cls, rules[i].threads[j].name, SX_STRING),
+				sx_class_find_kind(cls, rules[i].threads[j].tid, SX_INT),
+				sx_class_find_kind(cls, rules[i].threads[j].pid, SX_INT),
+				sx_class_find_kind(cls, rules[i].threads[j].priority, SX_INT),
+				sx_class_find_kind(cls, rules[i].threads[j].name, SX_STRING),
 			};
 		out->is_switch = !i && out->threads[1].tid;
 	}

@@ -56,6 +56,7 @@ struct sx_error *sx_ctf_describe(struct sx_source *source, const struct ctf_meta
 	const struct sx_setting *width = sx_source_setting(source, "architecture_bit_width");
 
 	source->format = meta->is_json ? "ctf2" : "ctf";
+	source->is_ctf = true;
 	source->domain = domain_of(source, meta);
 	source->tracer = (tracer ? sx_starts_with(tracer, "lttng") : !!source->domain) ?
 				 SX_TRACER_LTTNG :

@@ -1,8 +1,9 @@
 /* Compiling forms, and matching text against them. */
+#include "model/device.h"
 #include "read/ftrace/text_fields.h"
 
 /* How often one match may try another end for a string, which bounds the work on any line. */
-enum { MAX_RETRIES = 64, MINOR_BITS = 20, MAX_ERROR = 4095 };
+enum { MAX_RETRIES = 64, MAX_ERROR = 4095 };
 
 size_t sx_text_slot_size(char letter)
 {
@@ -149,7 +150,7 @@ static bool take_rare(struct sx_text *t, char letter, uint64_t *value)
 		if (!sx_text_take_decimal(t, value) || !sx_text_take(t, ",") ||
 		    !sx_text_take_decimal(t, &minor))
 			return false;
-		*value = *value << MINOR_BITS | minor;
+		*value = *value << SX_MINOR_BITS | minor;
 		return true;
 	case 'E':
 		if (!sx_text_take_integer(t, value))

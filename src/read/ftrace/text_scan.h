@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/base.h"
+#include "base/letters.h"
 
 struct sx_text {
 	const uint8_t *at, *end;
@@ -17,22 +18,12 @@ static inline struct sx_span sx_text_span(struct sx_text text)
 	return (struct sx_span){ text.at, text.end - text.at };
 }
 
-SX_INLINE bool sx_is_digit(uint8_t c)
-{
-	return (unsigned)c - '0' < 10;
-}
-
 SX_INLINE bool sx_is_blank(uint8_t c)
 {
 	return c == ' ' || c == '\t';
 }
 
 /* What a C identifier is made of. */
-SX_INLINE bool sx_is_word(uint8_t c)
-{
-	return (unsigned)(c | 0x20) - 'a' < 26 || c == '_' || sx_is_digit(c);
-}
-
 /* Each hexadecimal digit's value plus one; 0 for other bytes. */
 extern const uint8_t sx_hex_values[256];
 

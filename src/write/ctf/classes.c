@@ -6,16 +6,9 @@ enum { GLANCE_FEEDS = 4, GLANCE_BATCHES = 8 };
 
 typedef SX_VEC(const struct sx_field *) field_list;
 
-static struct sx_span get_thread_name(const struct sx_event *event, const struct sx_field *field)
-{
-	struct sx_span name = sx_event_thread_name(event);
-
-	return name.data ? name : sx_span_of("");
-}
-
 static const struct sx_field name_field = { "procname",
 					    { SX_STRING, .length = 16 },
-					    { SX_LOAD_GET_SPAN, .get_span = get_thread_name } };
+					    { SX_LOAD_GET_SPAN, .get_span = sx_get_thread_name } };
 
 /*
  * What other tracers know of each event's thread becomes LTTng's contexts. Thread names are needed
@@ -27,7 +20,7 @@ static struct sx_error *choose_contexts(struct ctf_output *output, struct sx_que
 	SX_AUTO(sx_batch_fini) struct sx_batch batch = {};
 	bool has_switches = false, has_names = false;
 
-	if (sx_starts_with(output->source->format, "ctf"))
+	if (output->source->is_ctf)
 		return NULL;
 	query.source = output->source;
 	query.no_state_dump = true;

@@ -125,7 +125,6 @@ static struct sx_error *add_environment(struct ctf_output *output)
 	};
 	const struct sx_source *source = output->source;
 	bool is_linux = source->tracer == SX_TRACER_PERF || source->tracer == SX_TRACER_FTRACE;
-	bool is_ctf = sx_starts_with(source->format, "ctf");
 	/* Trace Compass knows the kernel's own names as perf's. */
 	const struct sx_setting texts[] = {
 		{ "hostname", source->hostname },
@@ -141,7 +140,7 @@ static struct sx_error *add_environment(struct ctf_output *output)
 	for (size_t i = 0; i < SX_COUNT(lttng) && poses_as_lttng(output); i++)
 		SX_TRY(set(output, &taken, lttng[i]));
 	for (size_t i = 0; i < SX_COUNT(texts); i++)
-		if (texts[i].text && (!is_ctf || (poses_as_lttng(output) && i < 4)))
+		if (texts[i].text && (!source->is_ctf || (poses_as_lttng(output) && i < 4)))
 			SX_TRY(set(output, &taken, texts[i]));
 	sx_vec_each(setting, &source->settings)
 		SX_TRY(set(output, &taken, *setting));

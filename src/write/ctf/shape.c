@@ -1,18 +1,12 @@
 #include "write/ctf/shape.h"
 
-#include <ctype.h>
-
+#include "base/letters.h"
 #include "base/map.h"
-
-static bool is_identifier_byte(unsigned char c)
-{
-	return c < 128 && (isalnum(c) || c == '_');
-}
 
 void sx_ctf_make_identifier(char *name)
 {
 	for (; *name; name++)
-		*name = is_identifier_byte(*name) ? *name : '_';
+		*name = sx_is_word(*name) ? *name : '_';
 }
 
 static bool fits(const struct sx_type *type, int64_t value)
@@ -91,9 +85,9 @@ static bool is_identifier(const char *name)
 {
 	const char *end = name;
 
-	while (is_identifier_byte(*end))
+	while (sx_is_word(*end))
 		end++;
-	return end > name && !*end && !isdigit(*name) && !sx_ctf_is_keyword(name);
+	return end > name && !*end && !sx_is_digit(*name) && !sx_ctf_is_keyword(name);
 }
 
 /*
