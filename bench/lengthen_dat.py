@@ -3,8 +3,21 @@ import pathlib
 import struct
 import subprocess
 import sys
+from typing import Iterator
 
-PAGE = 4096
+PAGE, HEAD = 4096, 16
+PADDING, TIME_STAMP = 29, 31
+
+
+def whole_stamps(data: bytes, page: int) -> Iterator[int]:
+    """Where a page has records that give the time in full."""
+    at, end = page + HEAD, page + HEAD + struct.unpack_from("<I", data, page + 8)[0] % 2**30
+    while at + 8 <= end:
+        word, extra = struct.unpack_from("<II", data, at)
+        kind = word & 31
+        if kind == TIME_STAMP:
+            yield at
+        at += 8 if kind > PADDING else 4 + (extra if kind in (0, PADDING) else 4 * kind)
 
 
 def main(trace_cmd: str, source: str, target: pathlib.Path, times: int) -> None:
@@ -21,10 +34,15 @@ def main(trace_cmd: str, source: str, target: pathlib.Path, times: int) -> None:
         places = b""
         for start, size in rings:
             places += struct.pack("<QQ", out.tell(), size * times)
-            for turn in range(times):
-                for at in range(start, start + size, PAGE):
-                    out.write(struct.pack("<Q", struct.unpack_from("<Q", data, at)[0] + turn * length))
-                    out.write(data[at + 8:at + PAGE])
+            pages = range(start, start + size, PAGE)
+            # A whole stamp has the record's type in its low 5 bits.
+            steps = [(at, length) for at in pages] + [(at, length << 5) for page in pages
+                                                      for at in whole_stamps(data, page)]
+            ring = bytearray(data[start:start + size])
+            for _ in range(times):
+                out.write(ring)
+                for at, step in steps:
+                    struct.pack_into("<Q", ring, at - start, struct.unpack_from("<Q", ring, at - start)[0] + step)
         out.seek(table)
         out.write(places)
 

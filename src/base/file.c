@@ -110,6 +110,7 @@ void sx_file_drop(const struct sx_file *file, size_t from, size_t to)
 
 void sx_file_drop_around(const struct sx_file *file, size_t from, size_t to)
 {
+	to = SX_MIN(to, file->size);
 	sx_file_drop(file, from - from % SX_RELEASE_STEP, to + -to % SX_RELEASE_STEP);
 }
 
