@@ -154,7 +154,7 @@ def parse_arguments(description: str, areas: Sequence[str] = ()) -> tuple[Bench,
     parser.add_argument("--only", default="", metavar="TEXT", help="only rows whose name holds this")
     parser.add_argument("--build", type=pathlib.Path, default=PROJECT / "build", help="with SEXTANT_TESTS on")
     parser.add_argument("--cache", type=pathlib.Path, default=pathlib.Path(tempfile.gettempdir(), "sextant-bench"),
-                        help="where inputs are unpacked and made: about 10 GB")
+                        help="where inputs are unpacked and made: about 15 GB")
     parser.add_argument("--patience", type=float, default=2, metavar="SECONDS", help="to repeat each command for")
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
