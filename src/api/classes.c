@@ -37,7 +37,7 @@ const struct sx_field *sx_class_field(const struct sx_class *cls, const char *na
 
 const struct sx_field *sx_class_field_at(const struct sx_class *cls, size_t index)
 {
-	return cls && index < cls->field_count ? &cls->fields[index] : NULL;
+	return cls && index < sx_class_complete(cls)->field_count ? &cls->fields[index] : NULL;
 }
 
 const char *sx_field_name(const struct sx_field *field)

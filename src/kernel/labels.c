@@ -58,11 +58,9 @@ static struct sx_error *make_gfp_labels(struct sx_arena *arena, unsigned kernel,
 	return NULL;
 }
 
-static void imply(struct sx_class *cls, const char *glob, const char *name,
-		  const struct sx_meaning *meaning)
+static void imply(struct sx_class *cls, const char *name, const struct sx_meaning *meaning)
 {
-	const struct sx_field *field =
-		sx_class_matches(cls, glob) ? sx_payload_field(cls, name, SX_INT) : NULL;
+	const struct sx_field *field = sx_payload_field(cls, name, SX_INT);
 
 	if (field)
 		cls->fields[field - cls->fields].implied = meaning;
@@ -76,10 +74,14 @@ struct sx_error *sx_view_imply_labels(struct sx_source *source)
 	if (kernel >= SX_KERNEL(5, 1))
 		SX_TRY(make_gfp_labels(&source->arena, kernel, &gfp));
 	sx_vec_each(cls, &source->classes) {
-		imply(*cls, "*softirq_*", "vec", &sx_softirq_labels);
-		imply(*cls, "kmem_*", "gfp_flags", gfp);
-		if (kernel >= SX_KERNEL(4, 14))
-			imply(*cls, "sched_switch", "prev_state", &sx_task_state_labels);
+		const char *name = (*cls)->name;
+
+		if (strstr(name, "softirq_"))
+			imply(*cls, "vec", &sx_softirq_labels);
+		else if (sx_starts_with(name, "kmem_"))
+			imply(*cls, "gfp_flags", gfp);
+		else if (kernel >= SX_KERNEL(4, 14) && !strcmp(name, "sched_switch"))
+			imply(*cls, "prev_state", &sx_task_state_labels);
 	}
 	return NULL;
 }

@@ -44,8 +44,7 @@ void sx_maker_start(struct sx_maker *maker, const struct sx_class *native)
 {
 	maker->native = native;
 	maker->fields.count = maker->used.count = 0;
-	for (const struct sx_field *f = native->fields; f < native->fields + native->field_count;
-	     f++)
+	sx_class_each(f, native)
 		if (f->scope != SX_SCOPE_PAYLOAD && !f->is_minor)
 			sx_maker_copy(maker, f->name, f);
 }
@@ -55,8 +54,7 @@ static void keep_rest(struct sx_maker *maker)
 	const struct sx_class *native = maker->native;
 	size_t used = maker->used.count;
 
-	for (const struct sx_field *f = native->fields; f < native->fields + native->field_count;
-	     f++) {
+	sx_class_each(f, native) {
 		bool is_kept = f->scope == SX_SCOPE_PAYLOAD && !f->is_minor;
 
 		for (size_t i = 0; i < used && is_kept; i++)

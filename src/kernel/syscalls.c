@@ -26,13 +26,15 @@ struct sx_error *sx_view_note_syscall(struct view *view, struct sx_class *native
 	/* The first LTTng 2 releases recorded the raw events, too. */
 	const char *raw = view->is_lttng ? native->name : event_name(native, "raw_syscalls:");
 	const char *named = event_name(native, "syscalls:");
-	struct view_raw found = { native, sx_payload_field(native, "id", SX_INT),
-				  sx_payload_field(native, "args", SX_ARRAY),
-				  !strcmp(raw, "sys_exit") };
+	struct view_raw found = { native, .is_exit = !strcmp(raw, "sys_exit") };
 
+	if (found.is_exit || !strcmp(raw, "sys_enter")) {
+		found.id = sx_payload_field(native, "id", SX_INT);
+		found.args = sx_payload_field(native, "args", SX_ARRAY);
+	}
 	if (found.args && found.args->type.element->kind != SX_INT)
 		found.args = NULL;
-	if (found.id && (found.is_exit || (found.args && !strcmp(raw, "sys_enter")))) {
+	if (found.id && (found.is_exit || found.args)) {
 		native->lttng = NULL;
 		SX_NEED(sx_vec_push(&view->raws, found));
 	} else if (sx_starts_with(named, "sys_enter_") || sx_starts_with(named, "sys_exit_")) {
@@ -238,8 +240,7 @@ static struct sx_error *add_named_call(struct view *view, struct sx_maker *maker
 	struct sx_class *twin;
 
 	sx_maker_start(maker, native);
-	for (const struct sx_field *f = native->fields; f < native->fields + native->field_count;
-	     f++) {
+	sx_class_each(f, native) {
 		if (f->scope != SX_SCOPE_PAYLOAD)
 			continue;
 		/* Before Linux 4.5 the number was "nr", like one of io_submit's arguments. */

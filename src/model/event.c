@@ -72,7 +72,7 @@ struct sx_span sx_field_span(const struct sx_event *event, const struct sx_field
 
 const struct sx_field *sx_class_find(const struct sx_class *cls, const char *name)
 {
-	for (size_t i = cls->field_count; i--;)
+	for (size_t i = sx_class_complete(cls)->field_count; i--;)
 		if (!strcmp(cls->fields[i].name, name))
 			return &cls->fields[i];
 	return NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sextant/trace.h>
+#include <stdatomic.h>
 
 #include "base/buf.h"
 #include "model/type.h"
@@ -105,9 +106,14 @@ struct sx_class_ops {
 	void (*fini)(struct sx_class *cls);
 	/* What the tracer's clock read at the event, in its own cycles. */
 	uint64_t (*cycles)(const struct sx_event *event);
+	/* Give a pending class its fields and roles, unless another thread has just done so. */
+	void (*complete)(struct sx_class *cls);
 };
 
-/* Fixed once the trace is open. */
+/*
+ * Fixed once the trace is open, except that a class may be pending: it has no fields or roles until
+ * sx_class_complete(). The class of an event never is.
+ */
 struct sx_class {
 	const char *name; /* "sched:sched_switch"; in the LTTng view, "sched_switch" */
 	const char *short_name; /* without a tracepoint's "system:" */
@@ -116,6 +122,8 @@ struct sx_class {
 	struct sx_field *fields;
 	const struct sx_field *roles[SX_ROLE_COUNT];
 	struct sx_source *source;
+	const void *family; /* pending classes of one family will differ only in their own scopes */
+	atomic_bool is_pending;
 	bool is_tracepoint;
 	bool is_record; /* a side-band record, not an event of its own: only the view passes it on
 			 */
@@ -137,6 +145,17 @@ struct sx_class {
 	const struct sx_class_ops *ops;
 	void *detail; /* for @ops: a struct sx_format on a native tracepoint */
 };
+
+static inline const struct sx_class *sx_class_complete(const struct sx_class *cls)
+{
+	if (SX_UNLIKELY(atomic_load_explicit(&cls->is_pending, memory_order_acquire)))
+		cls->ops->complete((struct sx_class *)cls);
+	return cls;
+}
+
+#define sx_class_each(field, cls)                                     \
+	for (struct sx_field *field = sx_class_complete(cls)->fields; \
+	     field < (cls)->fields + (cls)->field_count; field++)
 
 /* The payload of a "lost_events" event, whose time is when the gap began, as far as is known. */
 struct sx_loss {

@@ -56,9 +56,9 @@ static const struct sx_field *find_field(const struct sx_class *cls, const char 
 
 static const struct sx_field *find_context(const struct sx_class *cls, const char *name)
 {
-	for (size_t i = 0; i < cls->field_count; i++)
-		if (cls->fields[i].scope != SX_SCOPE_PAYLOAD && !strcmp(cls->fields[i].name, name))
-			return &cls->fields[i];
+	sx_class_each(field, cls)
+		if (field->scope != SX_SCOPE_PAYLOAD && !strcmp(field->name, name))
+			return field;
 	return NULL;
 }
 
@@ -180,8 +180,8 @@ struct sx_error *sx_filter_check(struct sx_filter *filter, const struct sx_class
 		if (term->misfit)
 			return SX_MOVE(term->misfit);
 		for (size_t i = 0; i < count; i++)
-			for (size_t k = 0; k < classes[i]->field_count; k++)
-				sx_nearest_offer(&nearest, classes[i]->fields[k].name);
+			sx_class_each(field, classes[i])
+				sx_nearest_offer(&nearest, field->name);
 		return sx_nearest_advise(&nearest,
 					 sx_error_new(SX_ERR_USAGE,
 						      "filter: no selected event has a field '%s'",

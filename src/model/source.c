@@ -11,21 +11,27 @@ struct sx_error *sx_source_init(struct sx_source *source, struct sx_trace *trace
 	return NULL;
 }
 
+struct sx_error *sx_class_add_fields(struct sx_class *cls, struct sx_arena *arena, size_t count)
+{
+	cls->fields = SX_NEED(sx_arena_new(arena, struct sx_field, count));
+	cls->field_count = count;
+	for (size_t i = 0; i < count; i++) {
+		cls->fields[i].cls = cls;
+		cls->fields[i].scope = SX_SCOPE_PAYLOAD;
+	}
+	return NULL;
+}
+
 struct sx_error *sx_source_add_class(struct sx_source *source, const char *name, size_t field_count,
 				     struct sx_class **out)
 {
 	struct sx_class *cls = SX_NEED(sx_arena_new(&source->arena, struct sx_class, 1));
 
 	cls->name = cls->short_name = SX_NEED(sx_arena_strdup(&source->arena, name));
-	cls->fields = SX_NEED(sx_arena_new(&source->arena, struct sx_field, field_count));
-	cls->field_count = field_count;
+	SX_TRY(sx_class_add_fields(cls, &source->arena, field_count));
 	cls->index = source->trace->classes.count;
 	cls->source = source;
 	cls->native = cls->lttng = cls;
-	for (size_t i = 0; i < field_count; i++) {
-		cls->fields[i].cls = cls;
-		cls->fields[i].scope = SX_SCOPE_PAYLOAD;
-	}
 	SX_NEED(sx_vec_push(&source->classes, cls));
 	SX_NEED(sx_vec_push(&source->trace->classes, cls));
 	*out = cls;

@@ -148,6 +148,8 @@ struct sx_source {
 /* A new native class with @field_count zeroed payload fields. @name is copied. */
 struct sx_error *sx_source_add_class(struct sx_source *source, const char *name, size_t field_count,
 				     struct sx_class **out);
+/* The same fields for a class that has none yet. */
+struct sx_error *sx_class_add_fields(struct sx_class *cls, struct sx_arena *arena, size_t count);
 /* @channel is copied, and may be NULL. */
 struct sx_error *sx_source_add_stream(struct sx_source *source, const char *channel, int32_t cpu,
 				      uint64_t weight);

@@ -124,8 +124,7 @@ static struct sx_error *cast_members(struct match *m, const struct sx_field *fie
 static struct sx_error *visit_class(struct match *m, struct sx_class *cls)
 {
 	m->has_event = true;
-	for (struct sx_field *field = cls->fields; field < cls->fields + cls->field_count;
-	     field++) {
+	sx_class_each(field, cls) {
 		const char *path = path_after(m->field, field->name);
 
 		if (m->is_explaining)

@@ -131,8 +131,7 @@ struct sx_error *sx_text_class_recast(struct sx_class *cls, const struct sx_defi
 {
 	bool has_casts = false;
 
-	for (struct sx_field *field = cls->fields; field < cls->fields + cls->field_count;
-	     field++) {
+	sx_class_each(field, cls) {
 		if (definition)
 			apply_fetch_type(field,
 					 sx_spec_argument(&definition->fetched, field->name));

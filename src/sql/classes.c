@@ -145,9 +145,9 @@ static struct sx_error *describe(struct sx_sql_table *table)
 		const struct sx_class *cls = table->classes.items[slot];
 
 		*SX_NEED(sx_map_insert(&b.layout->slots, cls->index)) = slot;
-		for (size_t i = 0; i < cls->field_count; i++)
-			if (has_column(&cls->fields[i]))
-				SX_TRY(add_member(&b, slot, &cls->fields[i]));
+		sx_class_each(field, cls)
+			if (has_column(field))
+				SX_TRY(add_member(&b, slot, field));
 	}
 	/* The payload has the first choice of names. */
 	sx_vec_each(member, &b.members)

@@ -17,11 +17,8 @@ static bool is_lttng_kernel(const struct sx_source *source)
 
 bool sx_sql_lacks_thread(const struct sx_class *cls)
 {
-	const struct sx_class *native = cls->native;
-
-	for (size_t i = 0; i < native->field_count; i++)
-		if (native->fields[i].scope != SX_SCOPE_PAYLOAD &&
-		    !strcmp(native->fields[i].name, "tid"))
+	sx_class_each(field, cls->native)
+		if (field->scope != SX_SCOPE_PAYLOAD && !strcmp(field->name, "tid"))
 			return false;
 	return is_lttng_kernel(cls->source) && !cls->is_dump;
 }

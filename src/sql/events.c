@@ -181,7 +181,7 @@ static void put_fields(struct sx_buf *out, const struct sx_event *event)
 	const struct sx_class *cls = event->cls;
 
 	sx_buf_char(out, '{');
-	for (const struct sx_field *f = cls->fields; f < cls->fields + cls->field_count; f++) {
+	sx_class_each(f, cls) {
 		if (!sx_field_is_listed(f) ||
 		    (f->scope != SX_SCOPE_PAYLOAD && sx_class_find(cls, f->name) != f))
 			continue;

@@ -35,8 +35,8 @@ static struct sx_error *find_label(const struct sx_sql *sql, sqlite3_value **arg
 	}
 	if (has_field)
 		return NULL;
-	for (size_t i = 0; i < table->classes.items[0]->field_count; i++)
-		sx_nearest_offer(&nearest, table->classes.items[0]->fields[i].name);
+	sx_class_each(field, table->classes.items[0])
+		sx_nearest_offer(&nearest, field->name);
 	return sx_nearest_advise(&nearest,
 				 sx_error_new(SX_ERR_USAGE, "label(): %s has no field '%s'",
 					      table->name, nearest.wanted));

@@ -140,9 +140,9 @@ static struct sx_error *find_columns(const struct sx_printer *printer, struct sx
 
 		if (!sx_selection_takes_class(selection, cls))
 			continue;
-		for (size_t i = 0; i < cls->field_count; i++)
-			SX_NEED(!sx_field_is_listed(&cls->fields[i]) ||
-				sx_pool_add(columns, name_of(&cls->fields[i], &name)) >= 0);
+		sx_class_each(field, cls)
+			SX_NEED(!sx_field_is_listed(field) ||
+				sx_pool_add(columns, name_of(field, &name)) >= 0);
 	}
 	if (columns->strings.count > MAX_COLUMNS) {
 		sx_pool_fini(columns);

@@ -164,7 +164,7 @@ static void put_json_class(struct listing *l, const struct sx_class *cls)
 		sx_escape_json(&l->out, sx_span_of(program->problem));
 	}
 	sx_buf_text(&l->out, ",\"fields\":[");
-	for (const struct sx_field *f = cls->fields; f < cls->fields + cls->field_count; f++) {
+	sx_class_each(f, cls) {
 		if (!sx_field_is_listed(f))
 			continue;
 		sx_buf_text(&l->out, separator);
@@ -211,7 +211,6 @@ static void put_item(struct listing *l, struct item item, size_t indent, size_t 
 
 static void put_class(struct listing *l, const struct sx_class *cls)
 {
-	const struct sx_field *end = cls->fields + cls->field_count;
 	const struct sx_program *program = program_of(cls);
 	size_t width = 0;
 
@@ -219,10 +218,10 @@ static void put_class(struct listing *l, const struct sx_class *cls)
 	if (program && program->problem)
 		sx_buf_printf(&l->out, "  (its print fmt is not used: %s)", program->problem);
 	sx_buf_char(&l->out, '\n');
-	for (const struct sx_field *field = cls->fields; field < end; field++)
+	sx_class_each(field, cls)
 		if (sx_field_is_listed(field) && strlen(field->name) <= MAX_NAME_COLUMN)
 			width = SX_MAX(width, strlen(field->name));
-	for (const struct sx_field *field = cls->fields; field < end; field++)
+	sx_class_each(field, cls)
 		if (sx_field_is_listed(field))
 			put_item(l, field_item(l, field), 2, width);
 }

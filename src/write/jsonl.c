@@ -44,7 +44,6 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 {
 	struct plan *plan = sx_arena_new(&pen->arena, struct plan, 1);
 	struct sx_step *steps = sx_arena_new(&pen->arena, struct sx_step, 2 * cls->field_count);
-	const struct sx_field *end = cls->fields + cls->field_count;
 	struct sx_buf *text = &pen->scratch;
 
 	if (!plan || !steps)
@@ -54,7 +53,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 	sx_buf_text(text, ",\"name\":");
 	sx_escape_json(text, sx_span_of(cls->name));
 	sx_buf_text(text, ",\"fields\":{");
-	for (const struct sx_field *field = cls->fields; field < end; field++) {
+	sx_class_each(field, cls) {
 		if (!sx_field_is_listed(field))
 			continue;
 		sx_buf_text(text, plan->field_count ? "," : "");
@@ -63,7 +62,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 	}
 	sx_buf_text(text, "},\"labels\":{");
 	plan->before_labels = sx_pen_piece(pen);
-	for (const struct sx_field *field = cls->fields; field < end; field++) {
+	sx_class_each(field, cls) {
 		if (!sx_field_is_listed(field) || !sx_field_has_labels(field))
 			continue;
 		put_key(text, field, true);

@@ -107,9 +107,12 @@ static struct sx_error *explain_missing(const struct xml_sighting *sighting)
 		return sx_error_advise(
 			error,
 			"record it as a context (lttng add-context), or record sched_switch too");
-	for (size_t i = 0, count = 0; i < cls->field_count && count < MOST_LISTED; i++)
-		if (sx_field_is_listed(&cls->fields[i]))
-			sx_buf_printf(&names, "%s%s", count++ ? ", " : "", cls->fields[i].name);
+
+	size_t count = 0;
+
+	sx_class_each(field, cls)
+		if (sx_field_is_listed(field) && count < MOST_LISTED)
+			sx_buf_printf(&names, "%s%s", count++ ? ", " : "", field->name);
 	sx_xml_offer_fields(cls, &nearest);
 	return sx_error_advise(error, "the nearest name is %s, and the event has %s",
 			       nearest.names[0],

@@ -70,7 +70,7 @@ static const struct sx_field *choose_field(struct drafter *d, const struct sx_cl
 	const struct sx_field *best = NULL;
 	int best_rank = -1;
 
-	for (const struct sx_field *f = cls->fields; f < cls->fields + cls->field_count; f++) {
+	sx_class_each(f, cls) {
 		int rank = f->type.kind == SX_STRING ?
 				   3 :
 				   (*f->name == '_' ? 0 : 1 + !!f->type.meaning);

@@ -56,7 +56,7 @@ static const struct column *find_column(const char *name)
 static const struct sx_field *find_in_scope(const struct sx_class *cls, const char *name,
 					    size_t size, bool is_payload)
 {
-	for (size_t i = cls->field_count; i--;) {
+	for (size_t i = sx_class_complete(cls)->field_count; i--;) {
 		const struct sx_field *field = &cls->fields[i];
 
 		if ((field->scope == SX_SCOPE_PAYLOAD) == is_payload &&
@@ -216,9 +216,9 @@ struct sx_error *sx_xml_bind_field(struct xml_compiler *c, const struct xml_node
 
 void sx_xml_offer_fields(const struct sx_class *cls, struct sx_nearest *nearest)
 {
-	for (size_t i = 0; i < cls->field_count; i++)
-		if (!cls->fields[i].is_minor)
-			sx_nearest_offer(nearest, cls->fields[i].name);
+	sx_class_each(field, cls)
+		if (!field->is_minor)
+			sx_nearest_offer(nearest, field->name);
 	for (size_t i = 0; i < SX_COUNT(columns); i++)
 		sx_nearest_offer(nearest, columns[i].name);
 }

@@ -1,4 +1,5 @@
-#include "read/ctf/classes.h"
+#include "base/workers.h"
+#include "read/ctf/trace.h"
 
 enum { MAX_KEYS = 64 };
 
@@ -124,9 +125,9 @@ static void bind_cells(struct sx_field *fields, size_t count, enum sx_base base,
 		fields[i].access = sx_ctf_cell_access(&fields[i].type, base, offset, i);
 }
 
-static struct sx_error *bind_fields(struct sx_arena *arena, struct ctf_decoder *decoder)
+static struct sx_error *bind_fields(struct sx_arena *arena, const struct ctf_stream_class *stream,
+				    struct ctf_decoder *decoder)
 {
-	const struct ctf_stream_class *stream = decoder->event->stream;
 	struct sx_class *cls = decoder->cls;
 	size_t packet_fields = cls->field_count - decoder->cell_count;
 	struct layout l;
@@ -163,15 +164,22 @@ static struct sx_field *name_fields(struct sx_field *field, const struct ctf_typ
 	return field;
 }
 
-static const struct sx_field *find_context(const struct sx_class *cls, const char *name,
-					   enum sx_kind kind)
+/* The last such field up to the scope @last. sx_class_find() would wait for the class. */
+static const struct sx_field *find_field(const struct sx_class *cls, enum sx_scope last,
+					 const char *name, enum sx_kind kind)
 {
 	const struct sx_field *found = NULL;
 
-	for (size_t i = 0; i < cls->field_count && cls->fields[i].scope != SX_SCOPE_PAYLOAD; i++)
+	for (size_t i = 0; i < cls->field_count && cls->fields[i].scope <= last; i++)
 		if (cls->fields[i].type.kind == kind && !strcmp(cls->fields[i].name, name))
 			found = &cls->fields[i];
 	return found;
+}
+
+static const struct sx_field *find_context(const struct sx_class *cls, const char *name,
+					   enum sx_kind kind)
+{
+	return find_field(cls, SX_SCOPE_CONTEXT, name, kind);
 }
 
 /* LTTng's context, else its twin within a namespace, else what `perf data convert` writes. */
@@ -182,8 +190,8 @@ static const struct sx_field *find_id(const struct sx_class *cls, const char *na
 		find_context(cls, name, SX_INT) ?: find_context(cls, in_namespace, SX_INT);
 
 	if (!field && cls->source->tracer == SX_TRACER_OTHER)
-		field = sx_class_find(cls, from_perf);
-	return field && field->type.kind == SX_INT ? field : NULL;
+		field = find_field(cls, SX_SCOPE_PAYLOAD, from_perf, SX_INT);
+	return field;
 }
 
 static void find_roles(struct ctf_decoder *decoder)
@@ -199,47 +207,86 @@ static void find_roles(struct ctf_decoder *decoder)
 	cls->roles[SX_ROLE_IP] = find_context(cls, "ip", SX_INT);
 }
 
+static struct sx_error *compile(struct ctf_metadata *meta, struct ctf_event_class *event)
+{
+	const struct ctf_type *packet = event->stream->packet_context;
+	struct ctf_decoder *decoder = SX_NEED(sx_arena_new(&meta->arena, struct ctf_decoder, 1));
+	struct sx_class *cls = event->cls;
+
+	SX_TRY(sx_ctf_settle(meta, event->context));
+	SX_TRY(sx_ctf_settle(meta, event->payload));
+	*decoder = (struct ctf_decoder){
+		cls,
+		.align = 1,
+		.roots = { event->stream->common_context, event->context, event->payload },
+	};
+	for (size_t i = 0; i < SX_COUNT(decoder->roots); i++)
+		decoder->cell_count += sx_ctf_field_count(decoder->roots[i]);
+	SX_TRY(sx_class_add_fields(cls, &meta->arena,
+				   sx_ctf_field_count(packet) + decoder->cell_count));
+
+	struct sx_field *field = name_fields(cls->fields, packet, SX_SCOPE_PACKET);
+
+	for (size_t i = 0; i < SX_COUNT(decoder->roots); i++) {
+		field = name_fields(field, decoder->roots[i], SX_SCOPE_COMMON + i);
+		cls->declared_scopes |= !!decoder->roots[i] << (SX_SCOPE_COMMON + i);
+	}
+	SX_TRY(bind_fields(&meta->arena, event->stream, decoder));
+	find_roles(decoder);
+	event->decoder = decoder;
+	return NULL;
+}
+
+/* The metadata has been checked, so only memory can be lacking. */
+static void complete(struct sx_class *cls)
+{
+	struct ctf_trace *trace = cls->source->state;
+	struct ctf_event_class *event = cls->detail;
+	struct ctf_channel *channel = sx_ctf_channel_of(trace, event);
+
+	SX_LOCK(&trace->lock);
+
+	if (!cls->is_pending)
+		return;
+
+	SX_AUTO(sx_error_freep) struct sx_error *error = compile(&trace->meta, event);
+
+	if (error) {
+		cls->field_count = 0;
+		sx_source_note(cls->source, SX_NOTE_DAMAGE, "the fields of %s are missing: %s",
+			       cls->name, sx_error_message(error));
+	}
+	cls->is_pending = false;
+	if (!error && event->decoder->is_in_place && event->id < channel->decoder_count)
+		channel->decoders[event->id] = event->decoder;
+}
+
 static uint64_t cycles_of(const struct sx_event *event)
 {
-	const struct ctf_decoder *decoder = event->cls->native->detail;
-	const struct ctf_stream_class *stream = decoder->event->stream;
+	const struct ctf_event_class *declared = event->cls->native->detail;
+	const struct ctf_stream_class *stream = declared->stream;
 
 	if (sx_ctf_notes_cycles(stream))
 		return sx_load64(event->aux, false);
 	return (uint64_t)event->ts - event->cls->source->shift - stream->clock->zero_ns;
 }
 
-static const struct sx_class_ops class_ops = { .cycles = cycles_of };
-
-struct sx_error *sx_ctf_add_class(struct sx_source *source, const struct ctf_event_class *event,
-				  struct ctf_decoder *out)
+struct sx_error *sx_ctf_add_class(struct sx_source *source, struct ctf_event_class *event)
 {
-	const struct ctf_type *packet = event->stream->packet_context;
-	struct sx_class *cls;
+	static const struct sx_class_ops timed = { .cycles = cycles_of, complete },
+					 timeless = { .complete = complete };
 
-	*out = (struct ctf_decoder){
-		.align = 1,
-		.event = event,
-		.roots = { event->stream->common_context, event->context, event->payload },
-	};
-	for (size_t i = 0; i < SX_COUNT(out->roots); i++)
-		out->cell_count += sx_ctf_field_count(out->roots[i]);
-	SX_TRY(sx_source_add_class(source, event->name ?: "<unknown>",
-				   sx_ctf_field_count(packet) + out->cell_count, &cls));
-	out->cls = cls;
+	SX_TRY(sx_source_add_class(source, event->name ?: "<unknown>", 0, &event->cls));
+
+	struct sx_class *cls = event->cls;
+
+	atomic_init(&cls->is_pending, true);
+	cls->family = event->stream;
 	cls->has_loglevel = event->has_loglevel;
 	cls->loglevel = event->loglevel;
 	cls->emf_uri = event->emf_uri;
 	cls->lacks_time = !event->stream->clock;
-	cls->ops = cls->lacks_time ? NULL : &class_ops;
-	cls->detail = out;
-
-	struct sx_field *field = name_fields(cls->fields, packet, SX_SCOPE_PACKET);
-
-	for (size_t i = 0; i < SX_COUNT(out->roots); i++) {
-		field = name_fields(field, out->roots[i], SX_SCOPE_COMMON + i);
-		cls->declared_scopes |= !!out->roots[i] << (SX_SCOPE_COMMON + i);
-	}
-	find_roles(out);
-	return bind_fields(&source->arena, out);
+	cls->ops = cls->lacks_time ? &timeless : &timed;
+	cls->detail = event;
+	return NULL;
 }

@@ -23,7 +23,7 @@ struct ctf_step {
 	bool length_swap;
 };
 
-/* The sx_class.detail of a CTF event. */
+/* Made when its class is completed: as a rule, when the first such event is read. */
 struct ctf_decoder {
 	struct sx_class *cls;
 	bool is_in_place, has_ids;
@@ -34,14 +34,19 @@ struct ctf_decoder {
 	const struct ctf_step *steps;
 	const struct sx_field *cpu, *tid, *pid; /* NULL: it has none of its own */
 
-	const struct ctf_event_class *event;
 	const struct ctf_type *roots[3]; /* both contexts and the payload */
 	uint32_t cell_count;
 };
 
-/* Give @event a class in @source. *@out must last as long as that. */
-struct sx_error *sx_ctf_add_class(struct sx_source *source, const struct ctf_event_class *event,
-				  struct ctf_decoder *out);
+/* Give @event a pending class in @source, whose state is a struct ctf_trace. */
+struct sx_error *sx_ctf_add_class(struct sx_source *source, struct ctf_event_class *event);
+
+/* NULL: out of memory. */
+static inline const struct ctf_decoder *sx_ctf_decoder(const struct ctf_event_class *event)
+{
+	sx_class_complete(event->cls);
+	return event->decoder;
+}
 
 static inline bool sx_ctf_notes_cycles(const struct ctf_stream_class *stream)
 {

@@ -231,15 +231,27 @@ static void read_fragment(struct ctf_json *p, json_object *fragment)
 		readers[kind](p, fragment);
 }
 
+static json_object *parse(json_tokener *tokener, const void *text, size_t size)
+{
+	json_tokener_reset(tokener);
+	return json_tokener_parse_ex(tokener, text, size);
+}
+
 /* The fragment is the text from @p->where up to @end. */
 static void parse_fragment(struct ctf_json *p, json_tokener *tokener, size_t end)
 {
 	struct ctf_metadata *meta = p->meta;
+	struct sx_span text = { (const uint8_t *)meta->text.data + p->where, end - p->where };
 
-	json_tokener_reset(tokener);
+	sx_ctf_json_shorten(meta, text, &p->shortened);
+	if (p->shortened.failed) {
+		p->error = sx_error_nomem();
+		return;
+	}
 
-	json_object *fragment =
-		json_tokener_parse_ex(tokener, meta->text.data + p->where, end - p->where);
+	/* Only the text as it stands can tell the line of a mistake. */
+	json_object *fragment = parse(tokener, p->shortened.data, p->shortened.size) ?:
+					parse(tokener, text.data, text.size);
 	enum json_tokener_error status = json_tokener_get_error(tokener);
 
 	if (status == json_tokener_success)
@@ -275,6 +287,7 @@ struct sx_error *sx_ctf_parse_json(struct ctf_metadata *meta)
 		sx_ctf_json_fail(&p, "the file ends without a data stream class");
 	json_tokener_free(tokener);
 	sx_map_fini(&p.aliases);
+	sx_buf_fini(&p.shortened);
 	if (p.error &&
 	    (strstr(text, "\"default-clock-class-name\"") || strstr(text, "signed-enumeration\"")))
 		return sx_error_advise(p.error,

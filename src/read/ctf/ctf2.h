@@ -5,13 +5,23 @@
 
 #include "read/ctf/metadata.h"
 
+/*
+ * In a shortened fragment, a field class whose spelling is known is a string: this character and
+ * the spelling's index. Any other has that index as a property with this name.
+ */
+#define CTF_SPELLED "\x1e"
+
 struct ctf_json {
 	struct ctf_metadata *meta;
 	size_t where; /* of the fragment */
 	struct sx_map aliases; /* an interned name to its type */
+	struct sx_buf shortened;
 	bool has_preamble, has_trace;
 	struct sx_error *error; /* the first one; after it, the getters give their defaults */
 };
+
+/* Replace @out with @fragment, shortened. That is valid JSON only if @fragment is. */
+void sx_ctf_json_shorten(struct ctf_metadata *meta, struct sx_span fragment, struct sx_buf *out);
 
 void sx_ctf_json_fail(struct ctf_json *p, const char *format, ...) SX_PRINTF(2, 3);
 

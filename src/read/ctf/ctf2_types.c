@@ -338,22 +338,37 @@ static struct ctf_type *read_field_class(struct ctf_json *p, json_object *object
 	read_roles(p, object, &type);
 	if (!p->error)
 		p->error = sx_ctf_add_type(p->meta, p->where, &type, &result);
+
+	json_object *spelling = json_object_object_get(object, CTF_SPELLED);
+
+	if (spelling && !p->error)
+		sx_ctf_learn_spelling(p->meta, json_object_get_uint64(spelling), result);
 	return result;
+}
+
+static struct ctf_type *find_named(struct ctf_json *p, const char *name)
+{
+	const struct ctf_metadata *meta = p->meta;
+	size_t index = *name == *CTF_SPELLED ? strtoul(name + 1, NULL, 10) : SIZE_MAX;
+
+	if (index < meta->spellings.count && meta->spellings.items[index].type)
+		return meta->spellings.items[index].type;
+
+	const char *interned = sx_ctf_json_need(p, sx_ctf_intern(p->meta, sx_span_of(name)));
+	const uint64_t *known = sx_map_find(&p->aliases, (uintptr_t)interned);
+
+	if (!known)
+		sx_ctf_json_fail(p, "no field class alias is named \"%s\"", name);
+	return known ? (struct ctf_type *)(uintptr_t)*known : NULL;
 }
 
 struct ctf_type *sx_ctf_json_type(struct ctf_json *p, json_object *object, const char *key,
 				  enum ctf_need need)
 {
-	if (!json_object_is_type(json_object_object_get(object, key), json_type_string)) {
-		json_object *value = sx_ctf_json_get(p, object, key, json_type_object, need);
+	json_object *value = json_object_object_get(object, key);
 
-		return value ? read_field_class(p, value) : NULL;
-	}
-
-	const char *name = sx_ctf_json_text(p, object, key, need);
-	const uint64_t *known = sx_map_find(&p->aliases, (uintptr_t)name);
-
-	if (name && !known)
-		sx_ctf_json_fail(p, "no field class alias is named \"%s\"", name);
-	return p->error ? NULL : (struct ctf_type *)(uintptr_t)*known;
+	if (json_object_is_type(value, json_type_string))
+		return p->error ? NULL : find_named(p, json_object_get_string(value));
+	value = sx_ctf_json_get(p, object, key, json_type_object, need);
+	return value ? read_field_class(p, value) : NULL;
 }

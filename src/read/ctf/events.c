@@ -212,13 +212,18 @@ static void find_event(struct ctf_cursor *c, struct found *found)
 		return;
 	}
 
-	const struct ctf_decoder *decoder = found->decoder = &c->trace->decoders[*index];
+	const struct ctf_decoder *decoder = found->decoder =
+		sx_ctf_decoder(&c->trace->meta.events.items[*index]);
 
-	if (decoder->is_in_place)
+	if (!decoder) {
+		u->out.failed = true;
+		u->fault = CTF_UNKNOWN_EVENT;
+	} else if (decoder->is_in_place) {
 		find_in_place(u, found);
-	else
+	} else {
 		sx_ctf_unpack_record(u, decoder->roots, SX_COUNT(decoder->roots),
 				     decoder->cell_count);
+	}
 	if (!u->fault && u->at == start)
 		u->fault = CTF_EMPTY_EVENT;
 }

@@ -18,6 +18,7 @@ struct linker {
 	enum ctf_scope scope;
 	struct ctf_stream_class *stream;
 	uint32_t roles; /* met so far */
+	bool shares; /* no path is in these scopes or leads into them, so they need no copy */
 	size_t fields, search;
 };
 
@@ -279,7 +280,8 @@ static struct sx_error *link_scope(struct linker *l, enum ctf_scope scope, struc
 		return sx_ctf_invalid(l->meta, where,
 				      "a header, context or payload must be a structure");
 	SX_TRY(count_fields(l, *root, where));
-	SX_TRY(link_type(l, NULL, &l->roots[scope]));
+	if (!l->shares)
+		SX_TRY(link_type(l, NULL, &l->roots[scope]));
 	*root = l->roots[scope];
 	return check_search(l, where);
 }
@@ -351,6 +353,8 @@ static struct sx_error *link_event(struct linker *l, struct ctf_event_class *eve
 	l->roots[CTF_COMMON_CONTEXT] = stream->common_context;
 	l->fields += sx_ctf_field_count(stream->packet_context);
 	SX_TRY(count_fields(l, stream->common_context, event->where));
+	l->shares = !(event->context && event->context->needs_link) &&
+		    !(event->payload && event->payload->needs_link);
 	SX_TRY(link_scope(l, CTF_EVENT_CONTEXT, &event->context, event->where));
 	return link_scope(l, CTF_PAYLOAD, &event->payload, event->where);
 }
@@ -368,14 +372,22 @@ static void place_clock(struct ctf_clock *clock)
 	clock->zero_ns = seconds * 1000000000 + sx_ctf_cycles_to_ns(clock, cycles);
 }
 
-/* Last of all, since an event can make a key of a field in any scope before it. */
-static struct sx_error *settle(struct ctf_metadata *meta, struct ctf_stream_class *stream,
-			       struct ctf_type *root)
+static bool is_whole(const struct ctf_type *root)
 {
-	if (!root)
-		return NULL;
-	SX_TRY(sx_ctf_settle(meta, root));
-	stream->is_whole &= root->is_whole;
+	return !root || root->is_whole;
+}
+
+/* Last of all, since an event can make a key of a field in any scope before it. */
+static struct sx_error *settle_stream(struct ctf_metadata *meta, struct ctf_stream_class *stream)
+{
+	struct ctf_type *roots[] = { meta->packet_header, stream->packet_context,
+				     stream->event_header, stream->common_context };
+
+	stream->is_whole = true;
+	for (size_t i = 0; i < SX_COUNT(roots); i++) {
+		SX_TRY(sx_ctf_settle(meta, roots[i]));
+		stream->is_whole &= is_whole(roots[i]);
+	}
 	return NULL;
 }
 
@@ -394,16 +406,9 @@ struct sx_error *sx_ctf_link(struct ctf_metadata *meta)
 		SX_TRY(link_stream(&l, stream));
 	sx_vec_each(event, &meta->events)
 		SX_TRY(link_event(&l, event));
-	sx_vec_each(stream, &meta->streams) {
-		stream->is_whole = true;
-		SX_TRY(settle(meta, stream, meta->packet_header));
-		SX_TRY(settle(meta, stream, stream->packet_context));
-		SX_TRY(settle(meta, stream, stream->event_header));
-		SX_TRY(settle(meta, stream, stream->common_context));
-	}
-	sx_vec_each(event, &meta->events) {
-		SX_TRY(settle(meta, event->stream, event->context));
-		SX_TRY(settle(meta, event->stream, event->payload));
-	}
+	sx_vec_each(stream, &meta->streams)
+		SX_TRY(settle_stream(meta, stream));
+	sx_vec_each(event, &meta->events)
+		event->stream->is_whole &= is_whole(event->context) && is_whole(event->payload);
 	return NULL;
 }

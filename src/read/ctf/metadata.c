@@ -179,6 +179,8 @@ void sx_ctf_metadata_fini(struct ctf_metadata *meta)
 	sx_vec_fini(&meta->streams);
 	sx_vec_fini(&meta->events);
 	sx_map_fini(&meta->stream_ids);
+	sx_vec_fini(&meta->spellings);
+	sx_map_fini(&meta->spelled);
 	sx_map_fini(&meta->owners);
 	sx_pool_fini(&meta->names);
 	sx_arena_fini(&meta->arena);

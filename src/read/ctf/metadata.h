@@ -8,6 +8,7 @@
 enum {
 	CTF_MAX_METADATA = 256 << 20,
 	CTF_MAX_DEPTH = 100,
+	CTF_SPELLING_DEPTH = 4, /* of braces, below which types are not looked up by their text */
 	CTF_MAX_FIELDS = 1 << 20, /* in a trace, with aliases and contexts expanded */
 	CTF_MAX_ALIGN = 1 << 24,
 	CTF_UUID_BYTES = 16,
@@ -85,6 +86,9 @@ struct ctf_type {
 	enum ctf_kind kind;
 	enum ctf_order order;
 	bool is_reversed; /* its bits are in the order that is unusual for its byte order */
+	bool is_whole; /* if it starts at the start of a byte, it ends at the end of one */
+	bool needs_link; /* it or a part has a path or a role, so its meaning depends on its place
+			  */
 	bool is_character; /* TSDL: an array of these is a string */
 	uint8_t unit; /* bytes in a string's code unit */
 	uint8_t depth;
@@ -106,7 +110,6 @@ struct ctf_type {
 	uint32_t slot; /* of a key: where the decoder keeps its value; else 0 */
 	bool is_settled;
 	bool is_plain; /* of a fixed size, and recorded exactly in the model's packed form */
-	bool is_whole; /* if it starts at the start of a byte, it ends at the end of one */
 };
 
 struct ctf_clock {
@@ -125,6 +128,10 @@ struct ctf_event_class {
 	struct ctf_type *context, *payload;
 	size_t where;
 	struct ctf_stream_class *stream; /* set by linking */
+
+	/* Set by the reader. */
+	struct sx_class *cls;
+	const struct ctf_decoder *decoder; /* once @cls is complete; NULL if memory ran out */
 };
 
 struct ctf_stream_class {
@@ -138,6 +145,13 @@ struct ctf_stream_class {
 	uint32_t roles; /* of all its fields */
 	bool is_whole; /* all its headers, contexts and payloads start and end with a byte */
 	struct sx_map events; /* id to index in ctf_metadata.events */
+};
+
+/* A type's text, which a parser need not read again. */
+struct ctf_spelling {
+	struct sx_span text;
+	uint64_t epoch;
+	struct ctf_type *type; /* NULL: not known yet */
 };
 
 struct ctf_metadata {
@@ -158,6 +172,8 @@ struct ctf_metadata {
 
 	struct sx_arena arena;
 	struct sx_pool names;
+	SX_VEC(struct ctf_spelling) spellings;
+	struct sx_map spelled; /* a hash to one more than an index in @spellings */
 	struct sx_map owners; /* a member's name to the last structure that had it */
 };
 
@@ -179,13 +195,24 @@ struct sx_error *sx_ctf_note_cut(struct ctf_metadata *meta, size_t where);
 /* The one copy of @text, so that names compare by address. NULL: out of memory. */
 const char *sx_ctf_intern(struct ctf_metadata *meta, struct sx_span text);
 
+/*
+ * Most of a kernel trace's metadata is a few types, spelled out again and again. This gives @text's
+ * index in @meta->spellings, or -1 when out of memory. A parser starts a new @epoch whenever the
+ * same text may come to mean another type.
+ */
+ssize_t sx_ctf_spelling(struct ctf_metadata *meta, struct sx_span text, uint64_t epoch);
+void sx_ctf_learn_spelling(struct ctf_metadata *meta, size_t index, struct ctf_type *type);
+
 /* Set @type's model for a number of @type->bits. One of over 64 bits becomes a BLOB. */
 struct sx_error *sx_ctf_shape_number(struct ctf_metadata *meta, size_t where,
 				     struct ctf_type *type);
 /* Check a type whose parts are known, derive its alignment, and copy it and its members. */
 struct sx_error *sx_ctf_add_type(struct ctf_metadata *meta, size_t where,
 				 const struct ctf_type *given, struct ctf_type **out);
-/* Complete a linked type and all in it: its model, its byte order and whether it is plain. */
+/*
+ * Complete a linked type and all in it: its model, its byte order and whether it is plain. Linking
+ * leaves this undone for the scopes of events. @type may be NULL.
+ */
 struct sx_error *sx_ctf_settle(struct ctf_metadata *meta, struct ctf_type *type);
 
 static inline bool sx_ctf_has(uint32_t roles, enum ctf_role role)

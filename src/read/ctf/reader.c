@@ -86,6 +86,24 @@ static struct sx_error *add_files(struct ctf_trace *trace, const char *folder)
 	return error;
 }
 
+static bool is_cpu(const struct ctf_member *member)
+{
+	return member->type->kind <= CTF_VARINT && !strcmp(member->name, "cpu_id");
+}
+
+static bool has_cpu(const struct ctf_type *root)
+{
+	for (size_t i = 0; root && i < root->member_count; i++)
+		if (is_cpu(&root->members[i]))
+			return true;
+	return false;
+}
+
+static bool is_padded(const struct ctf_type *root)
+{
+	return root && root->align > 8;
+}
+
 static struct sx_error *prepare_channel(struct sx_arena *arena, const struct ctf_stream_class *cls,
 					struct ctf_channel *out)
 {
@@ -94,20 +112,20 @@ static struct sx_error *prepare_channel(struct sx_arena *arena, const struct ctf
 
 	*out = (struct ctf_channel){ cls, header };
 	out->is_packed = !header.padding_mask && !header.forms[0].skip && !header.forms[1].skip &&
-			 !sx_ctf_notes_cycles(cls);
+			 !sx_ctf_notes_cycles(cls) && !is_padded(cls->common_context);
 	/* LTTng's ids have gaps, for the events that were not enabled. */
-	out->decoder_count = 4 * cls->events.count + 4096;
-	if (!header.is_simple || !cls->events.count)
-		out->decoder_count = 0;
-	out->decoders =
-		SX_NEED(sx_arena_new(arena, const struct ctf_decoder *, out->decoder_count));
+	sx_map_each(slot, &cls->events)
+		if (header.is_simple && slot->key_plus_one <= 4 * cls->events.count + 4096)
+			out->decoder_count = SX_MAX(out->decoder_count, slot->key_plus_one);
+	out->decoders = SX_NEED(sx_arena_zero(arena, out->decoder_count, sizeof(*out->decoders)));
+	out->has_event_cpus = has_cpu(cls->common_context);
 	for (size_t i = 0; context && i < context->member_count; i++) {
 		const struct ctf_member *member = &context->members[i];
 		const struct sx_type *type = &member->type->model;
 
 		if (member->type->roles)
 			continue;
-		if (type->kind == SX_INT && !strcmp(member->name, "cpu_id"))
+		if (is_cpu(member))
 			out->cpu = (struct sx_field){ member->name, *type,
 						      sx_ctf_cell_access(type, SX_BASE_AUX, 0,
 									 out->cell_count) };
@@ -116,16 +134,12 @@ static struct sx_error *prepare_channel(struct sx_arena *arena, const struct ctf
 	return NULL;
 }
 
-static void enter_decoder(struct ctf_channel *channel, const struct ctf_decoder *decoder)
+static void enter_event(struct ctf_channel *channel, const struct ctf_event_class *event)
 {
-	uint64_t id = decoder->event->id;
-
 	if (channel->cls->events.count == 1)
-		channel->default_id = id;
-	if (decoder->is_in_place && id < channel->decoder_count)
-		channel->decoders[id] = decoder;
-	channel->is_packed &= !decoder->is_in_place || !decoder->padding_mask;
-	channel->has_event_cpus |= !!decoder->cpu;
+		channel->default_id = event->id;
+	channel->is_packed &= !is_padded(event->context) && !is_padded(event->payload);
+	channel->has_event_cpus |= has_cpu(event->context);
 }
 
 static struct sx_error *add_classes(struct ctf_trace *trace)
@@ -134,15 +148,11 @@ static struct sx_error *add_classes(struct ctf_trace *trace)
 	struct sx_arena *arena = &trace->source->arena;
 
 	trace->channels = SX_NEED(sx_arena_new(arena, struct ctf_channel, meta->streams.count));
-	trace->decoders = SX_NEED(sx_arena_new(arena, struct ctf_decoder, meta->events.count));
 	for (size_t i = 0; i < meta->streams.count; i++)
 		SX_TRY(prepare_channel(arena, &meta->streams.items[i], &trace->channels[i]));
-	for (size_t i = 0; i < meta->events.count; i++) {
-		const struct ctf_event_class *event = &meta->events.items[i];
-
-		SX_TRY(sx_ctf_add_class(trace->source, event, &trace->decoders[i]));
-		enter_decoder(&trace->channels[event->stream - meta->streams.items],
-			      &trace->decoders[i]);
+	sx_vec_each(event, &meta->events) {
+		SX_TRY(sx_ctf_add_class(trace->source, event));
+		enter_event(sx_ctf_channel_of(trace, event), event);
 	}
 	return NULL;
 }
@@ -241,6 +251,7 @@ static struct sx_error *open_trace(struct sx_source *source, const struct sx_inp
 	SX_AUTO(sx_file_close) struct sx_file file = {};
 
 	trace->source = source;
+	pthread_mutex_init(&trace->lock, NULL);
 	if (input->file)
 		folder = dirname(folder);
 	if (input->file && is_stream(input->file))

@@ -12,7 +12,7 @@ enum { CTF_MAX_PACKET_HEAD = 1 << 16 }; /* bytes of a packet's header and contex
 struct ctf_channel {
 	const struct ctf_stream_class *cls;
 	struct ctf_header header;
-	const struct ctf_decoder **decoders; /* by id, of those that are read in place */
+	const struct ctf_decoder *_Atomic *decoders; /* by id, those so far that read in place */
 	size_t decoder_count;
 	uint64_t default_id; /* of events whose header has none */
 	bool is_packed; /* nothing before an event or its first field is padded, and cycles are ns
@@ -62,7 +62,7 @@ struct ctf_trace {
 	SX_VEC(struct ctf_file) files;
 	SX_VEC(struct ctf_run) runs;
 	struct ctf_channel *channels; /* for each of @meta.streams */
-	struct ctf_decoder *decoders; /* for each of @meta.events */
+	pthread_mutex_t lock; /* for completing a class, which changes @meta's types and arena */
 	int32_t pid; /* of all its events, or -1 */
 	bool has_magic;
 	uint8_t magic[4]; /* the bytes that start each packet */
@@ -123,6 +123,12 @@ struct sx_error *sx_ctf_index(struct ctf_trace *trace);
 struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t from, void **out);
 struct sx_error *sx_ctf_fill(void *cursor, struct sx_batch *batch);
 void sx_ctf_stop(void *cursor);
+
+static inline struct ctf_channel *sx_ctf_channel_of(const struct ctf_trace *trace,
+						    const struct ctf_event_class *event)
+{
+	return &trace->channels[event->stream - trace->meta.streams.items];
+}
 
 static inline const struct sx_file *sx_ctf_file(const struct ctf_cursor *c)
 {

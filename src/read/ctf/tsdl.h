@@ -63,9 +63,9 @@ struct tsdl {
 
 	SX_VEC(struct tsdl_binding) bindings; /* a stack */
 	struct sx_map bound; /* key to one more than its index in @bindings */
+	uint64_t epoch; /* counts the changes to @bound */
 	size_t block_start; /* the first binding of the innermost block */
 	SX_VEC(struct ctf_member) members; /* a stack, of all the structures that are open */
-	struct sx_map integers; /* the id of an integer's text to its type */
 };
 
 /* The right side of `name = value;`. A dotted name is one word. */

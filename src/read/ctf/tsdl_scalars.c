@@ -72,41 +72,14 @@ static struct sx_error *read_number(struct tsdl *p, bool is_float, struct ctf_ty
 	return sx_ctf_add_type(p->meta, where, &type, out);
 }
 
-/* Most of LTTng's metadata is the same few integers, spelled out: parse each spelling once. */
-static struct sx_error *read_integer(struct tsdl *p, struct ctf_type **out)
-{
-	const char *start = p->text + p->token.where;
-	size_t size = strchrnul(start, '}') - start;
-
-	if (!start[size] || memchr(start, '/', size) || memchr(start, '"', size) ||
-	    memchr(start, '\'', size) || memchr(start + 1, '{', size - !!size))
-		return read_number(p, false, out);
-
-	const char *spelling =
-		SX_NEED(sx_ctf_intern(p->meta, (struct sx_span){ (const uint8_t *)start, size }));
-	const uint64_t *known = sx_map_find(&p->integers, (uintptr_t)spelling);
-
-	if (!known) {
-		SX_TRY(read_number(p, false, out));
-		*SX_NEED(sx_map_insert(&p->integers, (uintptr_t)spelling)) = (uintptr_t)*out;
-		return NULL;
-	}
-	*out = (struct ctf_type *)(uintptr_t)*known;
-	p->at = p->token.where + size + 1;
-	sx_tsdl_next(p);
-	return NULL;
-}
-
 struct sx_error *sx_tsdl_scalar(struct tsdl *p, struct ctf_type **out)
 {
 	struct tsdl_token keyword = p->token;
 	uint32_t given;
 
 	sx_tsdl_next(p);
-	if (keyword.id == TSDL_INTEGER)
-		return read_integer(p, out);
-	if (keyword.id == TSDL_FLOATING_POINT)
-		return read_number(p, true, out);
+	if (keyword.id != TSDL_STRING)
+		return read_number(p, keyword.id == TSDL_FLOATING_POINT, out);
 	if (p->token.kind == '{')
 		SX_TRY(sx_tsdl_block(p, attributes, &(struct scalar){}, &given));
 	return sx_ctf_add_type(

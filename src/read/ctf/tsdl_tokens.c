@@ -219,5 +219,4 @@ void sx_tsdl_fini(struct tsdl *p)
 	sx_vec_fini(&p->bindings);
 	sx_vec_fini(&p->members);
 	sx_map_fini(&p->bound);
-	sx_map_fini(&p->integers);
 }

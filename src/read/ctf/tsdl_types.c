@@ -21,6 +21,7 @@ void sx_tsdl_leave(struct tsdl *p, size_t outer)
 		const struct tsdl_binding *binding = &p->bindings.items[--p->bindings.count];
 
 		*sx_map_find(&p->bound, binding->key) = binding->hidden;
+		p->epoch++;
 	}
 	p->block_start = outer;
 }
@@ -36,6 +37,7 @@ static struct sx_error *bind(struct tsdl *p, enum tsdl_space space, struct tsdl_
 				      space_names[space], sx_pool_text(&p->meta->names, name.id));
 	SX_NEED(sx_vec_push(&p->bindings, (struct tsdl_binding){ key, type, *index }));
 	*index = p->bindings.count;
+	p->epoch++;
 	return NULL;
 }
 
@@ -295,12 +297,53 @@ static struct sx_error *read_type(struct tsdl *p, struct ctf_type **out)
 	return (first.id == TSDL_ENUM ? read_enum : read_variant)(p, optional_name(p), out);
 }
 
+/*
+ * The end of the `integer {...}` or `struct {...}` here. NULL: there is none, or only the parser
+ * can tell its end, as it has a comment, a string or an alignment.
+ */
+static const char *find_end(const struct tsdl *p)
+{
+	const char *at = p->text + p->at + strspn(p->text + p->at, " ");
+
+	if (*at != '{' || !(sx_tsdl_is(p, TSDL_INTEGER) || sx_tsdl_is(p, TSDL_STRUCT)))
+		return NULL;
+	for (size_t depth = 0; *at == '{' || *at == '}'; at += 1 + strcspn(at + 1, "{}/\"'")) {
+		depth += *at == '{' ? 1 : -1;
+		if (!depth)
+			return sx_tsdl_is(p, TSDL_INTEGER) || at[1] == ';' ? at + 1 : NULL;
+	}
+	return NULL;
+}
+
+static struct sx_error *read_type_once(struct tsdl *p, struct ctf_type **out)
+{
+	const char *start = p->text + p->token.where;
+	const char *end = p->depth <= CTF_SPELLING_DEPTH ? find_end(p) : NULL;
+
+	if (!end)
+		return read_type(p, out);
+
+	ssize_t index = sx_ctf_spelling(
+		p->meta, (struct sx_span){ (const uint8_t *)start, end - start }, p->epoch);
+
+	SX_NEED(index >= 0);
+	*out = p->meta->spellings.items[index].type;
+	if (*out) {
+		p->at = end - p->text;
+		sx_tsdl_next(p);
+		return NULL;
+	}
+	SX_TRY(read_type(p, out));
+	sx_ctf_learn_spelling(p->meta, index, *out);
+	return NULL;
+}
+
 struct sx_error *sx_tsdl_type(struct tsdl *p, struct ctf_type **out)
 {
 	if (p->depth++ > CTF_MAX_DEPTH)
 		return too_deep(p);
 	skip_const(p);
-	SX_TRY(read_type(p, out));
+	SX_TRY(read_type_once(p, out));
 	skip_const(p);
 	p->depth--;
 	return NULL;

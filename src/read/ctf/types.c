@@ -6,6 +6,32 @@
 /* Larger types go through the general decoder, so that offsets fit in 32 bits. */
 #define MAX_PLAIN_BITS (1ULL << 27)
 
+ssize_t sx_ctf_spelling(struct ctf_metadata *meta, struct sx_span text, uint64_t epoch)
+{
+	uint64_t *known =
+		sx_map_insert(&meta->spelled, (sx_hash(text.data, text.size) >> 1) ^ epoch);
+
+	if (!known)
+		return -1;
+
+	const struct ctf_spelling *old = *known ? &meta->spellings.items[*known - 1] : NULL;
+
+	if (!old || old->epoch != epoch || old->text.size != text.size ||
+	    memcmp(old->text.data, text.data, text.size)) {
+		if (!sx_vec_push(&meta->spellings, (struct ctf_spelling){ text, epoch }))
+			return -1;
+		*known = meta->spellings.count;
+	}
+	return *known - 1;
+}
+
+/* A path knows its line, for messages, so each has to be read where it stands. */
+void sx_ctf_learn_spelling(struct ctf_metadata *meta, size_t index, struct ctf_type *type)
+{
+	if (index < meta->spellings.count && !type->needs_link)
+		meta->spellings.items[index].type = type;
+}
+
 struct sx_error *sx_ctf_shape_number(struct ctf_metadata *meta, size_t where, struct ctf_type *type)
 {
 	if (!type->bits || type->bits > MAX_PLAIN_BITS || (type->bits > 64 && type->bits % 8))
@@ -36,6 +62,8 @@ static void include(struct ctf_type *type, const struct ctf_type *part)
 {
 	type->depth = SX_MAX(type->depth, part->depth + 1);
 	type->weight = SX_MIN(type->weight + part->weight, CTF_MAX_FIELDS + 1);
+	type->is_whole &= part->is_whole;
+	type->needs_link |= part->needs_link;
 	/* What a variant or optional holds aligns itself, once it is chosen. */
 	if (type->kind == CTF_STRUCT || type->kind == CTF_ARRAY)
 		type->align = SX_MAX(type->align, part->align);
@@ -86,6 +114,8 @@ struct sx_error *sx_ctf_add_type(struct ctf_metadata *meta, size_t where,
 	if (type->length > UINT32_MAX)
 		return sx_ctf_invalid(meta, where, "a length must be below 2^32");
 	type->weight = 1;
+	type->is_whole = type->bits % 8 == 0;
+	type->needs_link = type->path || type->roles || type->kind == CTF_VARIANT;
 	if (type->element)
 		include(type, type->element);
 	if (type->member_count)
@@ -104,7 +134,6 @@ static void settle_number(struct ctf_type *type)
 	bool is_machine = type->kind == CTF_FLOAT ? sx_ctf_is_machine_float(type) :
 						    type->bits == 8 * sx_type_bytes(&type->model);
 
-	type->is_whole = type->bits % 8 == 0;
 	type->is_plain = is_machine && !type->is_reversed && type->kind != CTF_VARINT;
 	type->model.swap =
 		type->is_plain && type->bits > 8 && (type->order == CTF_BIG) != SX_HOST_BIG_ENDIAN;
@@ -118,7 +147,6 @@ static void settle_run(struct ctf_type *type)
 	type->model.is_dynamic = type->path || type->kind == CTF_STRING || type->unit > 1;
 	type->model.length = type->model.is_dynamic ? 0 : type->length;
 	type->bits = type->length * (element ? element->bits : 8);
-	type->is_whole = !element || element->is_whole;
 	type->is_plain = !type->model.is_dynamic && (!element || sx_ctf_is_dense(element));
 }
 
@@ -130,7 +158,7 @@ static struct sx_error *settle_members(struct ctf_metadata *meta, struct ctf_typ
 	type->model.members = members;
 	type->model.member_count = type->member_count;
 	type->is_plain = type->kind == CTF_STRUCT;
-	type->is_whole = true;
+	type->bits = 0;
 	for (size_t i = 0; i < type->member_count; i++) {
 		struct ctf_type *part = type->members[i].type;
 
@@ -138,7 +166,6 @@ static struct sx_error *settle_members(struct ctf_metadata *meta, struct ctf_typ
 		members[i] = (struct sx_member){ type->members[i].name, &part->model };
 		type->is_plain &= part->is_plain && !part->slot && !part->roles &&
 				  type->bits % part->align == 0;
-		type->is_whole &= part->is_whole;
 		type->bits += part->bits;
 	}
 	return NULL;
@@ -151,9 +178,8 @@ struct sx_error *sx_ctf_settle(struct ctf_metadata *meta, struct ctf_type *type)
 						  [CTF_VARIANT] = SX_VARIANT,
 						  [CTF_OPTIONAL] = SX_OPTIONAL };
 
-	if (type->is_settled)
+	if (!type || type->is_settled)
 		return NULL;
-	type->is_settled = true;
 	type->order = type->order ?: meta->order;
 	if (type->kind >= CTF_ARRAY)
 		type->model.kind = compounds[type->kind];
@@ -165,13 +191,12 @@ struct sx_error *sx_ctf_settle(struct ctf_metadata *meta, struct ctf_type *type)
 		settle_number(type);
 	else if (type->kind <= CTF_ARRAY)
 		settle_run(type);
-	else if (type->kind == CTF_OPTIONAL)
-		type->is_whole = type->element->is_whole;
-	else
+	else if (type->kind != CTF_OPTIONAL)
 		SX_TRY(settle_members(meta, type));
 	if (type->bits > MAX_PLAIN_BITS) {
 		type->is_plain = false;
 		type->bits = 0;
 	}
+	type->is_settled = true;
 	return NULL;
 }

@@ -62,10 +62,8 @@ static int scope_of(const struct ctf_output *output, const struct sx_field *fiel
 static struct sx_error *list_fields(const struct ctf_output *output, const struct sx_class *cls,
 				    int scope, field_list *out)
 {
-	const struct sx_field *end = cls->fields + cls->field_count;
-
 	out->count = 0;
-	SX_NEED(sx_vec_reserve(out, cls->field_count + 3));
+	SX_NEED(sx_vec_reserve(out, sx_class_complete(cls)->field_count + 3));
 	if (scope == CTF_COMMON && output->adds_tid)
 		out->items[out->count++] = &sx_ctf_id_fields[0];
 	if (scope == CTF_COMMON && output->adds_pid)
@@ -73,7 +71,7 @@ static struct sx_error *list_fields(const struct ctf_output *output, const struc
 	if (scope == CTF_COMMON && output->adds_name)
 		out->items[out->count++] = &name_field;
 	for (int is_guest = 0; is_guest < 2; is_guest++)
-		for (const struct sx_field *f = cls->fields; f < end; f++)
+		sx_class_each(f, cls)
 			if ((f->scope != SX_SCOPE_PAYLOAD) == is_guest &&
 			    scope_of(output, f) == scope)
 				out->items[out->count++] = f;
@@ -107,12 +105,47 @@ static struct sx_error *add_group(struct ctf_output *output, const field_list *f
 	return sx_ctf_shape_scope(&output->arena, fields->items, fields->count, &group->common);
 }
 
+/* Classes with the same common fields share a group. Those of a family need not all be completed.
+ */
+struct grouping {
+	field_list fields;
+	struct sx_map by_fields, by_family; /* to one more than a group's index */
+};
+
+static void grouping_fini(struct grouping *g)
+{
+	sx_vec_fini(&g->fields);
+	sx_map_fini(&g->by_fields);
+	sx_map_fini(&g->by_family);
+}
+
+static struct sx_error *find_group(struct ctf_output *output, struct grouping *g,
+				   const struct sx_class *cls, uint64_t *out)
+{
+	uint64_t *known = cls->is_pending ?
+				  SX_NEED(sx_map_insert(&g->by_family, (uintptr_t)cls->family)) :
+				  &(uint64_t){ 0 };
+
+	if (!*known) {
+		SX_TRY(list_fields(output, cls, CTF_COMMON, &g->fields));
+
+		uint64_t *group = SX_NEED(sx_map_insert(&g->by_fields, hash_fields(&g->fields)));
+
+		if (!*group) {
+			SX_TRY(add_group(output, &g->fields));
+			*group = output->groups.count;
+		}
+		*known = *group;
+	}
+	*out = *known - 1;
+	return NULL;
+}
+
 struct sx_error *sx_ctf_output_number(struct ctf_output *output, const struct sx_query *query,
 				      const struct sx_selection *selection)
 {
 	const struct sx_source *source = output->source;
-	SX_AUTO(sx_vec_fini) field_list fields = {};
-	SX_AUTO(sx_map_fini) struct sx_map groups = {};
+	SX_AUTO(grouping_fini) struct grouping g = {};
 	uint32_t id = 0;
 
 	SX_TRY(choose_contexts(output, *query));
@@ -120,20 +153,14 @@ struct sx_error *sx_ctf_output_number(struct ctf_output *output, const struct sx
 		sx_arena_new(&output->arena, struct ctf_event_kind, source->trace->classes.count));
 	sx_vec_each(at, &source->classes) {
 		const struct sx_class *cls = *at;
+		uint64_t group;
 
 		if (cls->is_loss || !sx_selection_takes_class(selection, cls))
 			continue;
-		SX_TRY(list_fields(output, cls, CTF_COMMON, &fields));
-
-		uint64_t *group = SX_NEED(sx_map_insert(&groups, hash_fields(&fields)));
-
-		if (!*group) {
-			SX_TRY(add_group(output, &fields));
-			*group = output->groups.count;
-		}
-		output->kinds[cls->index] = (struct ctf_event_kind){ cls, id++, *group - 1 };
+		SX_TRY(find_group(output, &g, cls, &group));
+		output->kinds[cls->index] = (struct ctf_event_kind){ cls, id++, group };
 	}
-	return output->groups.count ? NULL : add_group(output, &fields);
+	return output->groups.count ? NULL : add_group(output, &g.fields);
 }
 
 struct sx_error *sx_ctf_output_compile(struct ctf_output *output, struct ctf_event_kind *kind)

@@ -107,8 +107,7 @@ struct sx_error *sx_ctf_plan_compile(struct sx_arena *arena, const struct sx_cla
 
 	for (const struct sx_class *owner = cls; owner;
 	     owner = owner == cls->native ? NULL : cls->native)
-		for (const struct sx_field *f = owner->fields;
-		     f < owner->fields + owner->field_count; f++)
+		sx_class_each(f, owner)
 			if (is_in_place(f))
 				c.sure_size =
 					SX_MAX(c.sure_size, f->access.offset + f->access.size);
