@@ -125,7 +125,7 @@ const char *sx_event_json(const struct sx_event *event, const struct sx_field *f
 	field = sx_event_field(event, field);
 	if (!field)
 		return NULL;
-	sx_display_json(&text, sx_field_value(event, field));
+	sx_display_json(&text, SX_VALUE_OF(event, field));
 	return give_back(&text, buffer);
 }
 

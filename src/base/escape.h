@@ -2,6 +2,18 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/scan.h"
+
+/* Control characters, and all that is not ASCII. Adding one makes DEL negative too. */
+static inline sx_bytes sx_odd_for_terminal(sx_bytes bytes)
+{
+	return (sx_bytes)((uint8_t __attribute__((vector_size(16))))bytes + 1) < ' ' + 1;
+}
+
+static inline sx_bytes sx_odd_for_json(sx_bytes bytes)
+{
+	return sx_odd_for_terminal(bytes) | (bytes == '"') | (bytes == '\\');
+}
 
 /* A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void sx_escape_json(struct sx_buf *out, struct sx_span text);

@@ -1,5 +1,23 @@
 #include "base/number.h"
 
+/* A macro cannot call itself, so each of the four digits has its own. */
+#define FOURTH(n, one)                                                                        \
+	(n), (n) + (one), (n) + 2 * (one), (n) + 3 * (one), (n) + 4 * (one), (n) + 5 * (one), \
+		(n) + 6 * (one), (n) + 7 * (one), (n) + 8 * (one), (n) + 9 * (one)
+#define THIRD(n)                                                                \
+	FOURTH((n) + 0x00000, 1 << 24), FOURTH((n) + 0x10000, 1 << 24),         \
+		FOURTH((n) + 0x20000, 1 << 24), FOURTH((n) + 0x30000, 1 << 24), \
+		FOURTH((n) + 0x40000, 1 << 24), FOURTH((n) + 0x50000, 1 << 24), \
+		FOURTH((n) + 0x60000, 1 << 24), FOURTH((n) + 0x70000, 1 << 24), \
+		FOURTH((n) + 0x80000, 1 << 24), FOURTH((n) + 0x90000, 1 << 24)
+#define SECOND(n)                                                                               \
+	THIRD((n) + 0x000), THIRD((n) + 0x100), THIRD((n) + 0x200), THIRD((n) + 0x300),         \
+		THIRD((n) + 0x400), THIRD((n) + 0x500), THIRD((n) + 0x600), THIRD((n) + 0x700), \
+		THIRD((n) + 0x800), THIRD((n) + 0x900)
+
+const uint32_t sx_digits4[] = { SECOND(0), SECOND(1), SECOND(2), SECOND(3), SECOND(4),
+				SECOND(5), SECOND(6), SECOND(7), SECOND(8), SECOND(9) };
+
 char *sx_put_large(char *at, uint64_t value)
 {
 	at = sx_put_u64(at, value / 100000000);

@@ -2,22 +2,20 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/scan.h"
 
 /* The room that any sx_put_*() call may write to, which is more than it keeps. */
 enum { SX_NUMBER_ROOM = 32 };
 
-typedef int8_t sx_bytes __attribute__((vector_size(16)));
 typedef uint16_t sx_pairs __attribute__((vector_size(16)));
 
-/* The eight decimal digits of @value < 10^8, the first in the lowest byte, not yet ASCII. */
+/* The four decimal digits of each index, the first in the lowest byte, not yet ASCII. */
+extern const uint32_t sx_digits4[10000];
+
+/* The same for the eight of @value < 10^8. */
 SX_INLINE uint64_t sx_digits8(uint32_t value)
 {
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t high = (fours * 10486 >> 20) & 0x7f0000007f;
-	uint64_t twos = (fours - 100 * high) << 16 | high;
-	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-
-	return (twos - 10 * tens) << 8 | tens;
+	return sx_digits4[value / 10000] | (uint64_t)sx_digits4[value % 10000] << 32;
 }
 
 SX_INLINE void sx_store_digits(char *at, uint64_t digits)
@@ -29,16 +27,31 @@ SX_INLINE void sx_store_digits(char *at, uint64_t digits)
 /* The sx_put_*() functions write at @at and return the end. */
 char *sx_put_large(char *at, uint64_t value);
 
-SX_INLINE char *sx_put_u64(char *at, uint64_t value)
+SX_INLINE char *sx_put_small(char *at, uint32_t value)
 {
-	if (SX_UNLIKELY(value >= 100000000))
-		return sx_put_large(at, value);
-
 	uint64_t digits = sx_digits8(value);
 	unsigned zeros = __builtin_ctzll(digits | 1ULL << 56) / 8;
 
 	sx_store_digits(at, digits >> zeros * 8);
 	return at + 8 - zeros;
+}
+
+SX_INLINE char *sx_put_u64(char *at, uint64_t value)
+{
+	return SX_LIKELY(value < 100000000) ? sx_put_small(at, value) : sx_put_large(at, value);
+}
+
+/* Without a branch: for values whose size is hard to predict. */
+SX_INLINE char *sx_put_u32(char *at, uint32_t value)
+{
+	uint32_t high = value / 100000000;
+	unsigned count = (high > 0) + (high > 9);
+	uint64_t digits = sx_digits8(value % 100000000);
+	unsigned zeros = __builtin_ctzll(digits | 1ULL << 56 | !!high) / 8;
+
+	sx_store_digits(at, (uint64_t)sx_digits4[high] >> (32 - 8 * count));
+	sx_store_digits(at + count, digits >> zeros * 8);
+	return at + count + 8 - zeros;
 }
 
 SX_INLINE char *sx_put_i64(char *at, int64_t value)

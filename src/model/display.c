@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/escape.h"
+#include "model/compound.h"
 #include "model/error_names.h"
 #include "model/source.h"
 
@@ -139,22 +140,6 @@ SX_INLINE void put_integer(struct sx_buf *out, const struct sx_event *event,
 		put_number(out, (struct sx_value){ type, integer });
 }
 
-static void put_integers(struct sx_buf *out, const struct sx_event *event,
-			 const struct sx_type *type, struct sx_span bytes)
-{
-	unsigned size = sx_type_bytes(type);
-
-	sx_buf_char(out, '{');
-	for (size_t at = 0; at + size <= bytes.size; at += size) {
-		if (at)
-			sx_buf_char(out, ',');
-		put_integer(out, event, type, type->meaning,
-			    sx_extend(sx_load(bytes.data + at, size, type->swap), type->bits,
-				      type->is_signed));
-	}
-	sx_buf_char(out, '}');
-}
-
 static void put_quoted(struct sx_buf *out, struct sx_span text)
 {
 	sx_buf_char(out, '"');
@@ -162,51 +147,51 @@ static void put_quoted(struct sx_buf *out, struct sx_span text)
 	sx_buf_char(out, '"');
 }
 
-static void put_compound(struct sx_buf *out, const struct sx_event *event, struct sx_value value)
+static void add_text_scalar(const struct sx_compound_writer *w, const struct sx_value *value)
 {
-	struct sx_walk walk = { value };
+	const struct sx_type *type = value->type;
 
-	if (value.type->kind == SX_OPTIONAL) {
-		if (sx_walk_next(&walk))
-			sx_display_value(out, event, walk.value);
-		else
-			sx_buf_text(out, "none");
-		return;
-	}
-	sx_buf_char(out, '{');
-	while (sx_walk_next(&walk) && !out->failed) {
-		if (walk.index > 1)
-			sx_buf_char(out, walk.name ? ' ' : ',');
-		if (walk.name) {
-			sx_buf_text(out, walk.name);
-			sx_buf_char(out, '=');
-		}
-		if (walk.value.type->kind == SX_STRING)
-			put_quoted(out, walk.value.bytes);
-		else
-			sx_display_value(out, event, walk.value);
-	}
-	sx_buf_char(out, '}');
+	if (type->kind == SX_INT)
+		put_integer(w->out, w->context, type, type->meaning, value->integer);
+	else if (type->kind == SX_FLOAT)
+		put_real(w->out, *value);
+	else if (type->kind == SX_STRING)
+		sx_buf_span(w->out, value->bytes);
+	else
+		put_blob(w->out, value->bytes);
 }
 
-void sx_display_value(struct sx_buf *out, const struct sx_event *event, struct sx_value value)
+SX_INLINE char *put_text_integer(char *at, const struct sx_type *type, int64_t value)
 {
-	switch (value.type->kind) {
-	case SX_INT:
-		put_integer(out, event, value.type, value.type->meaning, value.integer);
-		break;
-	case SX_FLOAT:
-		put_real(out, value);
-		break;
-	case SX_STRING:
-		sx_buf_span(out, value.bytes);
-		break;
-	case SX_BLOB:
-		put_blob(out, value.bytes);
-		break;
-	default:
-		put_compound(out, event, value);
-	}
+	return sx_put_plain(at, type, type->meaning, value);
+}
+
+static sx_compound_fn put_text_compound, put_json_compound;
+
+static const struct sx_style text_style = {
+	.array = { "{", ",", "}" },
+	.structure = { "{", " ", "}", "", "=" },
+	.variant = { "{", "", "}", "", "=" },
+	.optional = { "", .close = "" },
+	.none = "none",
+	.put_integer = put_text_integer,
+	.add_scalar = add_text_scalar,
+	.odd = sx_nul_bytes,
+	.add_escaped = sx_buf_span,
+	.add_name = sx_buf_span,
+	.recurse = put_text_compound,
+};
+
+static struct sx_spot put_text_compound(const struct sx_compound_writer *w, struct sx_spot spot,
+					const struct sx_type *type, size_t head)
+{
+	return sx_put_compound(&text_style, w, spot, type, head);
+}
+
+void sx_display_value(struct sx_buf *out, const struct sx_event *event,
+		      const struct sx_value *value)
+{
+	sx_add_styled(&text_style, out, event, value);
 }
 
 void sx_display_field(struct sx_buf *out, const struct sx_event *event,
@@ -216,10 +201,8 @@ void sx_display_field(struct sx_buf *out, const struct sx_event *event,
 
 	if (type->kind == SX_INT)
 		put_integer(out, event, type, sx_field_meaning(field), sx_field_int(event, field));
-	else if (type->kind == SX_ARRAY && type->element->kind == SX_INT)
-		put_integers(out, event, type->element, sx_field_span(event, field));
 	else
-		sx_display_value(out, event, sx_field_value(event, field));
+		sx_display_value(out, event, SX_VALUE_OF(event, field));
 }
 
 /* Another base counts as a label only where the user asked for it. */
@@ -312,84 +295,52 @@ void sx_display_event(struct sx_buf *out, const struct sx_event *event)
 		sx_display_fields(out, event);
 }
 
-static bool is_integers(struct sx_value value)
+static void add_json_scalar(const struct sx_compound_writer *w, const struct sx_value *value)
 {
-	return value.type->kind == SX_ARRAY && value.type->element->kind == SX_INT &&
-	       value.count < SIZE_MAX / 2 / SX_NUMBER_ROOM;
-}
+	struct sx_buf *out = w->out;
+	enum sx_kind kind = value->type->kind;
 
-/* Every system call has such an array, so it is worth not walking. */
-static void put_json_integers(struct sx_buf *out, struct sx_value value)
-{
-	const struct sx_type type = *value.type->element;
-	unsigned bytes = sx_type_bytes(&type);
-	size_t count = SX_MIN(value.count, value.bytes.size / bytes);
-	char *at = sx_buf_room(out, (count + 1) * SX_NUMBER_ROOM);
-
-	if (!at)
-		return;
-	*at++ = '[';
-	for (size_t i = 0; i < count; i++) {
-		int64_t item = sx_extend(sx_load(value.bytes.data + i * bytes, bytes, type.swap),
-					 type.bits, type.is_signed);
-
-		at = type.is_signed ? sx_put_i64(at, item) : sx_put_u64(at, item);
-		*at++ = ',';
-	}
-	at -= !!count;
-	*at = ']';
-	out->size = at + 1 - out->data;
-}
-
-static void put_json_compound(struct sx_buf *out, struct sx_value value)
-{
-	const char *brackets = value.type->kind == SX_ARRAY ? "[]" : "{}";
-	struct sx_walk walk = { value };
-
-	if (value.type->kind == SX_OPTIONAL) {
-		if (sx_walk_next(&walk))
-			sx_display_json(out, walk.value);
-		else
-			sx_buf_text(out, "null");
-		return;
-	}
-	sx_buf_char(out, brackets[0]);
-	while (sx_walk_next(&walk) && !out->failed) {
-		if (walk.index > 1)
-			sx_buf_char(out, ',');
-		if (value.type->kind != SX_ARRAY) {
-			sx_escape_json(out, sx_span_of(walk.name ?: ""));
-			sx_buf_char(out, ':');
-		}
-		sx_display_json(out, walk.value);
-	}
-	sx_buf_char(out, brackets[1]);
-}
-
-void sx_display_json(struct sx_buf *out, struct sx_value value)
-{
-	switch (value.type->kind) {
-	case SX_INT:
-		put_decimal(out, value);
-		break;
-	case SX_FLOAT:
-		if (isfinite(value.real))
-			put_real(out, value);
-		else
-			sx_buf_text(out, "null");
-		break;
-	case SX_STRING:
-		sx_escape_json(out, value.bytes);
-		break;
-	case SX_BLOB:
+	if (kind == SX_INT) {
+		put_decimal(out, *value);
+	} else if (kind == SX_STRING) {
+		sx_escape_json(out, value->bytes);
+	} else if (kind == SX_BLOB) {
 		sx_buf_char(out, '"');
-		put_blob(out, value.bytes);
+		put_blob(out, value->bytes);
 		sx_buf_char(out, '"');
-		break;
-	default:
-		if (is_integers(value))
-			put_json_integers(out, value);
-		else
-			put_json_compound(out, value);
+	} else if (isfinite(value->real)) {
+		put_real(out, *value);
+	} else {
+		sx_buf_text(out, "null");
 	}
+}
+
+SX_INLINE char *put_json_integer(char *at, const struct sx_type *type, int64_t value)
+{
+	return type->is_signed ? sx_put_i64(at, value) : sx_put_u64(at, value);
+}
+
+static const struct sx_style json_style = {
+	.array = { "[", ",", "]" },
+	.structure = { "{", ",", "}", "\"", "\":" },
+	.variant = { "{", "", "}", "\"", "\":" },
+	.optional = { "", .close = "" },
+	.none = "null",
+	.put_integer = put_json_integer,
+	.add_scalar = add_json_scalar,
+	.odd = sx_odd_for_json,
+	.add_escaped = sx_escape_json_inside,
+	.add_name = sx_escape_json_inside,
+	.recurse = put_json_compound,
+};
+
+static struct sx_spot put_json_compound(const struct sx_compound_writer *w, struct sx_spot spot,
+					const struct sx_type *type, size_t head)
+{
+	return sx_put_compound(&json_style, w, spot, type, head);
+}
+
+void sx_display_json(struct sx_buf *out, const struct sx_value *value)
+{
+	sx_add_styled(&json_style, out, NULL, value);
 }

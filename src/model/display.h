@@ -27,7 +27,8 @@ SX_INLINE char *sx_put_plain(char *at, const struct sx_type *type, const struct 
 }
 
 /* By its type: 0x1f, 'a', true, -ENOENT, schedule+0x2a, NET_RX, {1,2}, {x=1 name="a"}. */
-void sx_display_value(struct sx_buf *out, const struct sx_event *event, struct sx_value value);
+void sx_display_value(struct sx_buf *out, const struct sx_event *event,
+		      const struct sx_value *value);
 /* The field's label if it has one, else its value. A string is not quoted. */
 void sx_display_field(struct sx_buf *out, const struct sx_event *event,
 		      const struct sx_field *field);
@@ -54,4 +55,4 @@ void sx_display_fields(struct sx_buf *out, const struct sx_event *event);
 void sx_display_event(struct sx_buf *out, const struct sx_event *event);
 
 /* The raw value as JSON. A blob is a string of hex digits, and a float that is not finite null. */
-void sx_display_json(struct sx_buf *out, struct sx_value value);
+void sx_display_json(struct sx_buf *out, const struct sx_value *value);

@@ -45,7 +45,7 @@ static struct sx_span within_payload(const struct sx_event *event, size_t offset
 	return (struct sx_span){ event->data + offset, SX_MIN(size, event->size - offset) };
 }
 
-struct sx_span sx_field_span(const struct sx_event *event, const struct sx_field *field)
+struct sx_span sx_field_span_slow(const struct sx_event *event, const struct sx_field *field)
 {
 	const struct sx_access *a = &field->access;
 

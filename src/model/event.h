@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/buf.h"
+#include "base/scan.h"
 #include "model/type.h"
 
 struct sx_event {
@@ -41,6 +42,7 @@ enum __attribute__((packed)) sx_load {
 	SX_LOAD_DATA_LOC, /* a u32 holds length << 16 | offset in the payload */
 	SX_LOAD_REL_LOC, /* the same, counted from the end of that u32 */
 	SX_LOAD_NOTED, /* an unaligned struct sx_span that the reader noted */
+	SX_LOAD_STEP, /* up to the place in the slot @size, less a terminator of @shift bytes */
 	SX_LOAD_GET_SPAN, /* computed by @get_span */
 };
 
@@ -54,6 +56,7 @@ struct sx_access {
 		int64_t (*get)(const struct sx_event *event, const struct sx_field *field);
 		struct sx_span (*get_span)(const struct sx_event *event,
 					   const struct sx_field *field);
+		const struct sx_field *length; /* of an SX_LOAD_STEP array, or NULL */
 	};
 	const void *context; /* for the getter */
 };
@@ -191,8 +194,21 @@ SX_INLINE int64_t sx_field_int(const struct sx_event *event, const struct sx_fie
 	return sx_field_int_slow(event, field);
 }
 
+struct sx_span sx_field_span_slow(const struct sx_event *event, const struct sx_field *field);
+
 /* The bytes of a field that is not a number. Never outside the event, and never NULL. */
-struct sx_span sx_field_span(const struct sx_event *event, const struct sx_field *field);
+SX_INLINE struct sx_span sx_field_span(const struct sx_event *event, const struct sx_field *field)
+{
+	const struct sx_access *a = &field->access;
+
+	if (a->load != SX_LOAD_STEP)
+		return sx_field_span_slow(event, field);
+
+	const uint8_t *start = sx_access_place(event, a);
+	const uint8_t *end = event->data + sx_load32(event->aux + (size_t)4 * a->size, false);
+
+	return (struct sx_span){ start, end - start - a->shift };
+}
 
 /* A string field's text, up to its first NUL. It need not be terminated. */
 SX_INLINE struct sx_span sx_field_text(const struct sx_event *event, const struct sx_field *field)
@@ -201,6 +217,25 @@ SX_INLINE struct sx_span sx_field_text(const struct sx_event *event, const struc
 
 	text.size = strnlen((const char *)text.data, text.size);
 	return text;
+}
+
+/* Up to where the bytes from @span on may be read, which is further if they are in the payload. */
+SX_INLINE const uint8_t *sx_event_readable(const struct sx_event *event, struct sx_span span)
+{
+	bool is_inside = (uintptr_t)span.data - (uintptr_t)event->data < event->size;
+
+	return is_inside ? event->data + event->size : span.data + span.size;
+}
+
+/* Append sx_field_text(). */
+SX_INLINE void sx_buf_field_text(struct sx_buf *out, const struct sx_event *event,
+				 const struct sx_field *field)
+{
+	struct sx_span text = sx_field_span(event, field);
+	char *at = sx_buf_room(out, text.size + 32);
+
+	if (SX_LIKELY(at))
+		out->size += sx_copy_plain(at, text, sx_event_readable(event, text), sx_nul_bytes);
 }
 
 /* The field of that name, or NULL. The innermost scope wins, so the payload comes first. */

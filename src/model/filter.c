@@ -248,7 +248,7 @@ static bool text_holds(const struct sx_test *test, const struct sx_event *event,
 			return false;
 		sx_buf_text(scratch, symbol.name ?: "");
 	} else if (test->depth || !test->field->cls) {
-		sx_display_value(scratch, event, value);
+		sx_display_value(scratch, event, &value);
 	} else {
 		sx_display_field(scratch, event, test->field);
 	}

@@ -9,7 +9,8 @@
  *   variant          a host-order u32 index into @members, then that member
  *   optional         a byte that says whether @element follows
  * The bytes of a top-level field are in the packed form too, except that a string, a blob and an
- * array of numbers need no terminator or count there: the field's span gives their size.
+ * array of numbers need no terminator or count there: the field's span gives their size. Nor does
+ * any other array, if its access has a @length.
  */
 #pragma once
 
@@ -44,6 +45,9 @@ enum __attribute__((packed)) sx_show {
 struct sx_member {
 	const char *name;
 	const struct sx_type *type;
+	/* The name again, if it is short and needs no escape anywhere; else @word_size is 0. */
+	char word[23];
+	uint8_t word_size;
 };
 
 struct sx_type {

@@ -1,6 +1,7 @@
 /* A value of any type, for code that must handle them all. */
 #pragma once
 
+#include "base/cursor.h"
 #include "model/event.h"
 
 struct sx_value {
@@ -12,6 +13,33 @@ struct sx_value {
 };
 
 struct sx_value sx_field_value(const struct sx_event *event, const struct sx_field *field);
+/* The same by address, until the end of the block. A copy of a value just made stalls the
+ * processor. */
+#define SX_VALUE_OF(event, field) ((const struct sx_value[]){ sx_field_value(event, field) })
+
+/* The sx_packed_*() functions read the @bytes of a compound in one pass. */
+
+/* An integer, or a float's bits. */
+SX_INLINE int64_t sx_packed_int(const struct sx_type *type, struct sx_cursor *c)
+{
+	unsigned bytes = sx_type_bytes(type);
+	const uint8_t *at = sx_cursor_take(c, bytes);
+
+	return at ? sx_extend(sx_load(at, bytes, type->swap), type->bits, type->is_signed) : 0;
+}
+
+/* How many values are inside a compound; for a variant, the index of the one that is. */
+SX_INLINE size_t sx_packed_head(const struct sx_type *type, struct sx_cursor *c)
+{
+	if (type->kind == SX_STRUCT)
+		return type->member_count;
+	if (type->kind == SX_OPTIONAL)
+		return !!sx_cursor_u8(c);
+	return type->is_dynamic || type->kind == SX_VARIANT ? sx_cursor_u32(c) : type->length;
+}
+
+/* Any value. Of a compound it reads only the head: the values inside come next. */
+struct sx_value sx_packed_value(const struct sx_type *type, struct sx_cursor *c);
 
 /* Walks the values inside an array, structure, variant or optional. Set @parent, zero the rest. */
 struct sx_walk {

@@ -48,6 +48,3 @@ static inline bool sx_value_fits(int64_t value, unsigned bits, bool is_signed)
 {
 	return sx_extend(value, bits, is_signed) == value;
 }
-
-/* The length of the C identifier at the start of @text. */
-size_t sx_identifier_length(const char *text);

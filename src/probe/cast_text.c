@@ -16,16 +16,6 @@ static const struct keyword {
 	{ "double", { SX_FLOAT, .bits = 64 } },	    { "string", { SX_STRING } },
 };
 
-size_t sx_identifier_length(const char *text)
-{
-	size_t length = 0;
-
-	while (isalpha((uint8_t)text[length]) || text[length] == '_' ||
-	       (length && isdigit((uint8_t)text[length])))
-		length++;
-	return length;
-}
-
 static struct sx_error *expected(const struct sx_cast_parser *p, const char *what)
 {
 	int length = SX_MIN(strcspn(p->at, "\r\n"), 40);

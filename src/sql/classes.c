@@ -173,7 +173,7 @@ static struct sx_sql_cell read_field(const struct sx_event *event, const struct 
 		return (struct sx_sql_cell){ SX_SQL_REAL, .real = value.real };
 	if (field->type.kind == SX_BLOB)
 		return (struct sx_sql_cell){ SX_SQL_BLOB, .bytes = value.bytes };
-	sx_display_json(scratch, value);
+	sx_display_json(scratch, &value);
 	return sx_sql_made(scratch);
 }
 

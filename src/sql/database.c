@@ -1,8 +1,6 @@
 /* Opening a connection, and naming its tables. */
 #include "sql/database.h"
 
-#include "probe/cast.h"
-
 enum { STEPS_BETWEEN_CHECKS = 100000 };
 
 int sx_sql_status(struct sx_sql *sql, struct sx_error *error)

@@ -188,7 +188,7 @@ static void put_fields(struct sx_buf *out, const struct sx_event *event)
 		sx_buf_text(out, out->size > 1 ? "," : "");
 		sx_escape_json(out, sx_span_of(f->name));
 		sx_buf_char(out, ':');
-		sx_display_json(out, sx_field_value(event, f));
+		sx_display_json(out, SX_VALUE_OF(event, f));
 	}
 	sx_buf_char(out, '}');
 }

@@ -57,9 +57,9 @@ static void put_plain(struct sx_buf *out, const struct sx_sql_value *value)
 		value->is_unsigned ? sx_buf_u64(out, value->integer) :
 				     sx_buf_i64(out, value->integer);
 	else if (value->kind == SX_SQL_REAL)
-		sx_display_value(out, NULL, (struct sx_value){ &real, .real = value->real });
+		sx_display_value(out, NULL, &(struct sx_value){ &real, .real = value->real });
 	else if (value->kind == SX_SQL_BLOB)
-		sx_display_value(out, NULL, (struct sx_value){ &blob, .bytes = bytes_of(value) });
+		sx_display_value(out, NULL, &(struct sx_value){ &blob, .bytes = bytes_of(value) });
 }
 
 static size_t width_of(const char *text)

@@ -9,7 +9,7 @@ enum { STAMP_ROOM = 8 * SX_BLOCK, CYCLE_DIGITS = 20, DELTA_DIGITS = 12, NS = 100
 struct step {
 	struct sx_piece before;
 	const struct sx_field *field;
-	enum { SIGNED, UNSIGNED, HEX, FIXED_TEXT, CPU, FLOAT, TEXT, INTEGERS, OTHER } kind;
+	enum { SIGNED, UNSIGNED, HEX, FIXED_TEXT, CPU, FLOAT, TEXT, OTHER } kind;
 };
 
 enum { HEADS = 8, HEAD_BYTES = 64, HEAD_ROOM = 6 * SX_BLOCK };
@@ -94,8 +94,6 @@ static int kind_of(const struct sx_field *field)
 			       TEXT;
 	if (type->kind == SX_FLOAT)
 		return FLOAT;
-	if (sx_bt_is_integers(type))
-		return INTEGERS;
 	if (type->kind != SX_INT || type->meaning)
 		return OTHER;
 	if (type->show == SX_SHOW_DECIMAL)
@@ -293,26 +291,19 @@ static __attribute__((noinline)) char *put_other(char *at, struct sx_pen *pen,
 	if (step->kind == FLOAT)
 		return sx_bt_put_float(at, sx_field_value(event, step->field).real);
 	out->size = at - out->data;
-	if (step->kind == INTEGERS)
-		sx_bt_integers(out, step->field->type.element, sx_field_span(event, step->field));
-	else
-		sx_bt_value(&(struct sx_bt_writer){ out, &shared->label_orders, plan->is_ctf2 },
-			    sx_field_value(event, step->field));
+	sx_bt_value(&(struct sx_bt_writer){ out, &shared->label_orders, plan->is_ctf2 },
+		    SX_VALUE_OF(event, step->field));
 	return sx_buf_room(out, plan->room);
 }
 
 SX_INLINE char *put_text(char *at, struct sx_buf *out, const struct plan *plan,
 			 const struct sx_field *field, const struct sx_event *event)
 {
-	struct sx_span text = field->access.load == SX_LOAD_GET_SPAN ?
-				      field->access.get_span(event, field) :
-				      sx_field_span(event, field);
-	bool is_inside = (uintptr_t)text.data - (uintptr_t)event->data < event->size;
+	struct sx_span text = sx_field_span(event, field);
 
 	out->size = at - out->data;
 	at = sx_buf_room(out, plan->room + sx_bt_string_room(text.size));
-	return at ? sx_bt_put_text(at, text, is_inside ? event->data + event->size : text.data) :
-		    NULL;
+	return at ? sx_bt_put_text(at, text, sx_event_readable(event, text)) : NULL;
 }
 
 SX_INLINE char *put_steps(char *at, struct sx_pen *pen, const struct plan *plan, size_t from,

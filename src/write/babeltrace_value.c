@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/escape.h"
+#include "model/compound.h"
 #include "write/babeltrace_order.h"
 
 static char *put_in_base(char *at, uint64_t value, unsigned digit_bits, unsigned digits)
@@ -117,25 +118,16 @@ static char *put_escape(char *at, uint8_t byte)
 
 char *sx_bt_put_escaped(char *at, struct sx_span text)
 {
-	uint8_t last[32] = {};
+	const uint8_t *end = text.data + text.size;
 
 	for (;;) {
-		/* The copy has zeros after it, so this happens once. */
-		if (text.size < 16) {
-			text.data = memcpy(last, text.data, text.size);
-			text.size = sizeof(last);
-		}
+		size_t size = sx_copy_plain(at, text, end, sx_bt_odd_bytes);
 
-		unsigned size = __builtin_ctz(sx_bt_odd_bytes(text.data) | 1 << 16);
-
-		memcpy(at, text.data, 16);
-		at += size;
-		if (size < 16 && !text.data[size])
-			return at;
-		if (size < 16)
-			at = put_escape(at, text.data[size++]);
-		text.data += size;
-		text.size -= size;
+		if (size == text.size || !text.data[size])
+			return at + size;
+		at = put_escape(at + size, text.data[size]);
+		text.data += size + 1;
+		text.size -= size + 1;
 	}
 }
 
@@ -273,96 +265,65 @@ SX_INLINE char *put_index(char *at, size_t index)
 	return mempcpy(at + 5, "] = ", 4);
 }
 
-SX_INLINE void put_integers(struct sx_buf *out, const struct sx_type *element,
-			    struct sx_span packed, unsigned bytes)
+static void add_scalar(const struct sx_compound_writer *w, const struct sx_value *value)
 {
-	enum { AT_ONCE = 64 };
-	const struct sx_type type = *element;
-
-	for (size_t i = 0, count = packed.size / bytes; i < count;) {
-		char *at = sx_buf_room(out, AT_ONCE * 2 * SX_BT_NUMBER_ROOM);
-
-		if (!at)
-			return;
-		for (size_t stop = SX_MIN(count, i + AT_ONCE); i < stop; i++) {
-			int64_t value =
-				sx_extend(sx_load(packed.data + i * bytes, bytes, type.swap),
-					  type.bits, type.is_signed);
-
-			at = put_index(at, i);
-			if (type.show == SX_SHOW_DECIMAL)
-				at = sx_bt_put_decimal(at, value, type.is_signed);
-			else if (type.show == SX_SHOW_HEX)
-				at = sx_bt_put_hex(at, &type, value);
-			else
-				at = sx_bt_put_integer(at, element, value);
-		}
-		out->size = at - out->data;
-	}
-}
-
-void sx_bt_integers(struct sx_buf *out, const struct sx_type *element, struct sx_span packed)
-{
-	sx_buf_char(out, '[');
-	if (element->bits <= 8)
-		put_integers(out, element, packed, 1);
-	else
-		put_integers(out, element, packed, sx_type_bytes(element));
-	sx_buf_text(out, " ]");
-}
-
-static void put_parts(const struct sx_bt_writer *w, const struct sx_value *value)
-{
-	struct sx_buf *out = w->out;
+	const struct sx_meaning *meaning = value->type->meaning;
 	enum sx_kind kind = value->type->kind;
-	struct sx_walk walk = { *value };
-
-	while (sx_walk_next(&walk)) {
-		char *at = sx_buf_room(out, SX_BT_NUMBER_ROOM);
-
-		if (!at)
-			return;
-		at = kind == SX_ARRAY ? put_index(at, walk.index - 1) :
-					stpcpy(at, walk.index > 1 ? ", " : " ");
-		out->size = at - out->data;
-		if (kind == SX_STRUCT) {
-			sx_escape_terminal(out, sx_span_of(walk.name));
-			sx_buf_text(out, " = ");
-		}
-		sx_bt_value(w, walk.value);
-	}
-}
-
-static void put_compound(const struct sx_bt_writer *w, const struct sx_value *value)
-{
-	struct sx_buf *out = w->out;
-	bool is_array = value->type->kind == SX_ARRAY;
-
-	sx_buf_char(out, is_array ? '[' : '{');
-	put_parts(w, value);
-	sx_buf_put(out, is_array ? " ]" : " }", 2);
-}
-
-void sx_bt_value(const struct sx_bt_writer *w, struct sx_value value)
-{
-	struct sx_buf *out = w->out;
-	const struct sx_meaning *meaning = value.type->meaning;
-	enum sx_kind kind = value.type->kind;
 
 	if (kind == SX_INT && meaning && meaning->enum_count)
-		put_enumeration(w, &value, meaning);
+		put_enumeration(w->context, value, meaning);
 	else if (kind == SX_INT && meaning)
-		put_flags(out, &value, meaning);
-	else if (sx_type_is_number(value.type))
-		add_number(out, &value);
+		put_flags(w->out, value, meaning);
 	else if (kind == SX_STRING)
-		put_string(out, value.bytes);
-	else if (sx_bt_is_integers(value.type))
-		sx_bt_integers(out, value.type->element, value.bytes);
+		put_string(w->out, value->bytes);
 	else if (kind == SX_BLOB)
-		put_blob(out, value.bytes);
-	else if (kind == SX_OPTIONAL && !value.count)
-		sx_buf_text(out, "<none>");
+		put_blob(w->out, value->bytes);
 	else
-		put_compound(w, &value);
+		add_number(w->out, value);
+}
+
+SX_INLINE char *put_integer(char *at, const struct sx_type *type, int64_t value)
+{
+	if (type->meaning)
+		return NULL;
+	if (type->show == SX_SHOW_DECIMAL)
+		return type->is_signed ? sx_put_i64(at, value) : sx_put_u64(at, value);
+	return type->show == SX_SHOW_HEX ? sx_bt_put_hex(at, type, value) :
+					   sx_bt_put_integer(at, type, value);
+}
+
+static void add_escaped(struct sx_buf *out, struct sx_span text)
+{
+	char *at = sx_buf_room(out, sx_bt_string_room(text.size));
+
+	if (at)
+		out->size = sx_bt_put_escaped(at, text) - out->data;
+}
+
+static sx_compound_fn put_compound;
+
+static const struct sx_style style = {
+	.array = { "[", .close = " ]" },
+	.structure = { "{", ",", " }", " ", " = " },
+	.variant = { "{", "", " }", " " },
+	.optional = { "{ ", .close = " }" },
+	.none = "<none>",
+	.put_index = put_index,
+	.put_integer = put_integer,
+	.add_scalar = add_scalar,
+	.odd = sx_bt_odd_bytes,
+	.add_escaped = add_escaped,
+	.add_name = sx_escape_terminal,
+	.recurse = put_compound,
+};
+
+static struct sx_spot put_compound(const struct sx_compound_writer *w, struct sx_spot spot,
+				   const struct sx_type *type, size_t head)
+{
+	return sx_put_compound(&style, w, spot, type, head);
+}
+
+void sx_bt_value(const struct sx_bt_writer *w, const struct sx_value *value)
+{
+	sx_add_styled(&style, w->out, w, value);
 }

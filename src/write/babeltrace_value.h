@@ -1,10 +1,6 @@
 /* Values as babeltrace2 writes them. */
 #pragma once
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include "base/memo.h"
 #include "write/line.h"
 
@@ -50,48 +46,22 @@ static inline size_t sx_bt_string_room(size_t size)
 /* @text up to its first NUL, without quotes. */
 char *sx_bt_put_escaped(char *at, struct sx_span text);
 
-/* A bit for each of the 16 @bytes that is a NUL or needs an escape. */
-SX_INLINE unsigned sx_bt_odd_bytes(const uint8_t *bytes)
+static inline sx_bytes sx_bt_odd_bytes(sx_bytes bytes)
 {
-	uint8_t __attribute__((vector_size(16))) v;
+	uint8_t __attribute__((vector_size(16))) v = (__typeof__(v))bytes;
 
-	memcpy(&v, bytes, 16);
-
-	sx_bytes odd = (v < ' ') | (v == '"') | (v == '\'') | (v == '\\') | ((v | 0x40) == 0x7f);
-
-#ifdef __SSE2__
-	return _mm_movemask_epi8((__m128i)odd);
-#else
-	const uint64_t lows = 0x0101010101010101, gather = 0x0102040810204080;
-
-	return (sx_load64(&odd, SX_HOST_BIG_ENDIAN) & lows) * gather >> 56 |
-	       (sx_load64((char *)&odd + 8, SX_HOST_BIG_ENDIAN) & lows) * gather >> 56 << 8;
-#endif
+	return (v < ' ') | (v == '"') | (v == '\'') | (v == '\\') | ((v | 0x40) == 0x7f);
 }
 
 /* The same, and quicker for plain text. All up to @readable may be read, even past the text. */
 SX_INLINE char *sx_bt_put_text(char *at, struct sx_span text, const uint8_t *readable)
 {
-	for (; readable - text.data >= 16; at += 16, text.data += 16, text.size -= 16) {
-		unsigned size =
-			__builtin_ctz(sx_bt_odd_bytes(text.data) | 1 << SX_MIN(text.size, 16));
+	size_t size = sx_copy_plain(at, text, readable, sx_bt_odd_bytes);
 
-		memcpy(at, text.data, 16);
-		if (size == text.size || (size < 16 && !text.data[size]))
-			return at + size;
-		if (SX_UNLIKELY(size < 16))
-			break;
-	}
-	return sx_bt_put_escaped(at, text);
+	if (SX_LIKELY(size == text.size || !text.data[size]))
+		return at + size;
+	return sx_bt_put_escaped(at + size, (struct sx_span){ text.data + size, text.size - size });
 }
-
-/* Most arrays are of plain integers, and need no walk. */
-static inline bool sx_bt_is_integers(const struct sx_type *type)
-{
-	return type->kind == SX_ARRAY && type->element->kind == SX_INT && !type->element->meaning;
-}
-
-void sx_bt_integers(struct sx_buf *out, const struct sx_type *element, struct sx_span packed);
 
 struct sx_bt_writer {
 	struct sx_buf *out;
@@ -99,4 +69,4 @@ struct sx_bt_writer {
 	bool is_ctf2; /* the value is from such a trace */
 };
 
-void sx_bt_value(const struct sx_bt_writer *w, struct sx_value value);
+void sx_bt_value(const struct sx_bt_writer *w, const struct sx_value *value);

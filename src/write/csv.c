@@ -121,9 +121,9 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 
 		start = out->size;
 		if (value.type->kind <= SX_BLOB)
-			sx_display_value(out, event, value);
+			sx_display_value(out, event, &value);
 		else
-			sx_display_json(out, value);
+			sx_display_json(out, &value);
 		close_cell(pen, start, value.type->kind == SX_FLOAT);
 	}
 	sx_buf_piece(out, plan->end);

@@ -82,10 +82,10 @@ SX_INLINE void put_fields(struct sx_pen *pen, const struct plan *plan, const str
 		if (step->kind == SX_STEP_STRING) {
 			size_t start = out->size;
 
-			sx_buf_span(out, sx_field_text(event, step->field));
+			sx_buf_field_text(out, event, step->field);
 			sx_pen_escape(pen, start, SX_FOR_JSON, '"');
 		} else {
-			sx_display_json(out, sx_field_value(event, step->field));
+			sx_display_json(out, SX_VALUE_OF(event, step->field));
 		}
 	}
 }

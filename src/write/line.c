@@ -82,13 +82,7 @@ char *sx_put_new_time(struct sx_pen *pen, char *at, int64_t ns, unsigned width)
 /* How many of 16 bytes come before the first odd one. */
 SX_INLINE size_t plain_start(const char *text, enum sx_medium medium)
 {
-	sx_bytes odd = sx_odd_bytes(text, medium);
-	uint64_t first = sx_load64(&odd, SX_HOST_BIG_ENDIAN);
-	uint64_t second = sx_load64((char *)&odd + 8, SX_HOST_BIG_ENDIAN);
-
-	if (first)
-		return __builtin_ctzll(first) / 8;
-	return second ? 8 + __builtin_ctzll(second) / 8 : 16;
+	return __builtin_ctz(sx_bytes_mask(sx_odd_bytes(text, medium)) | 1 << 16);
 }
 
 /* Plain stretches are copied in blocks, so @text needs a readable one after its end. */
@@ -196,7 +190,7 @@ void sx_buf_fields(struct sx_buf *out, const struct sx_message *message,
 		if (sx_buf_step(out, step, event))
 			continue;
 		if (step->kind == SX_STEP_STRING) {
-			sx_buf_span(out, sx_field_text(event, step->field));
+			sx_buf_field_text(out, event, step->field);
 			sx_buf_char(out, '"');
 		} else {
 			sx_display_field(out, event, step->field);

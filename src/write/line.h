@@ -149,18 +149,12 @@ enum sx_medium { SX_FOR_LINE, SX_FOR_LINES /* keeps newlines and tabs */, SX_FOR
 /* Which of 16 bytes may need an escape in @medium. */
 SX_INLINE sx_bytes sx_odd_bytes(const char *text, enum sx_medium medium)
 {
-	sx_bytes bytes;
+	sx_bytes bytes = sx_bytes_at(text);
 
-	memcpy(&bytes, text, 16);
-
-	/* Adding one makes DEL negative, as all that is not ASCII already is. */
-	sx_bytes odd = (sx_bytes)((uint8_t __attribute__((vector_size(16))))bytes + 1) < ' ' + 1;
-
-	if (medium == SX_FOR_JSON || medium == SX_FOR_CSV)
-		odd |= bytes == '"';
 	if (medium == SX_FOR_JSON)
-		odd |= bytes == '\\';
-	return odd;
+		return sx_odd_for_json(bytes);
+	return medium == SX_FOR_CSV ? sx_odd_for_terminal(bytes) | (bytes == '"') :
+				      sx_odd_for_terminal(bytes);
 }
 
 /* Whether @size bytes need no escape in @medium. Reads up to 16 bytes past them. */

@@ -7,7 +7,7 @@ from traces import Array, Blob, Float, Int, Key, Optional, Struct, Text, Trace, 
 
 class Designer:
     """With @for_peer, only what babeltrace2 can read: no float of 16 or 128 bits, no empty BLOB,
-    no signed selector in CTF 2."""
+    no signed selector in CTF 2, no integer of 61 to 63 bits."""
 
     def __init__(self, rng, version, for_peer):
         self.rng, self.version, self.for_peer = rng, version, for_peer
@@ -24,7 +24,7 @@ class Designer:
                 "reverse": self.version == 2 and not self.is_flat and rng.random() < 0.1}
 
     def integer(self, **options):
-        sizes = [8, 16, 32, 64] + ([] if self.is_flat else [self.rng.randint(4, 64) for _ in range(3)])
+        sizes = [8, 16, 32, 64] + ([] if self.is_flat else [self.rng.randint(4, 60 if self.for_peer else 64) for _ in range(3)])
         if self.version == 2 and not self.is_flat and self.rng.random() < 0.2:
             return VarInt(**options)
         return Int(**self.layout(sizes), **options)
@@ -49,6 +49,15 @@ class Designer:
             ]
         return rng.choice(makers)()
 
+    def wordy(self, depth):
+        """As a rule, what is read in place although it is more than numbers."""
+        rng, pick = self.rng, self.rng.random()
+        if pick < 0.5 or depth > 3:
+            return rng.choice([Text, Text, self.scalar, lambda: Int(rng.choice([8, 16, 32, 64]), True, rng.random() < 0.5)])()
+        if pick < 0.65:
+            return Array(self.wordy(depth + 1), rng.randint(1, 3))
+        return Struct({next(self.names): self.wordy(depth + 1) for _ in range(rng.randint(1, 3))})
+
     def field(self, depth, lengths):
         """@lengths are the keys that a field here can use."""
         rng, pick = self.rng, self.rng.random()
@@ -57,8 +66,12 @@ class Designer:
         length = rng.choice(lengths) if lengths and rng.random() < 0.7 else rng.randint(1, 3)
         if pick < 0.6:
             return rng.choice([Text, Blob][:self.version])(length)
-        if pick < 0.85 or self.is_flat:
-            return Array(self.integer() if self.is_flat else self.field(depth + 1, lengths), length)
+        if self.is_flat and pick < 0.9:
+            return Array(self.integer() if pick < 0.7 else self.wordy(depth + 1), length)
+        if self.is_flat:
+            return self.wordy(depth + 1)
+        if pick < 0.85:
+            return Array(self.field(depth + 1, lengths), length)
         # babeltrace2 2.1 miscounts a path's second step out of a structure.
         reaches_out = not self.for_peer or self.version == 1 or depth == 0
         return self.struct(depth + 1, [key if key.origin else Key(key.name, key.up + 1)

@@ -101,7 +101,7 @@ static void list_fields(struct drafter *d, const struct sx_event *event)
 
 		size_t longest = d->text.size + LONGEST_EXAMPLE;
 
-		sx_display_value(&d->text, event, sx_field_value(event, field));
+		sx_display_value(&d->text, event, SX_VALUE_OF(event, field));
 		if (d->text.size > longest) {
 			d->text.size = longest;
 			sx_buf_text(&d->text, "...");

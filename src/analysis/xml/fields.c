@@ -264,7 +264,7 @@ static struct sx_state read_member(struct xml_run *run, const struct xml_value *
 		return sx_state_double(value.real);
 	if (value.type->kind == SX_STRING)
 		return sx_xml_borrow(value.bytes);
-	sx_display_value(&run->scratch, run->event, value);
+	sx_display_value(&run->scratch, run->event, &value);
 	return from_scratch(run);
 }
 

@@ -5,6 +5,7 @@ enum { MAX_KEYS = 64 };
 
 /* Placing a class's fields. Offsets count from the end of the last step. */
 struct layout {
+	struct sx_arena *arena;
 	struct ctf_decoder *decoder;
 	uint32_t known_align; /* in bits, of where offsets count from */
 	uint64_t offset;
@@ -46,30 +47,48 @@ static bool place_padding(struct layout *l, uint32_t align)
 	return true;
 }
 
-/* The field is the step that ends at the slot @size, less a terminator of @shift bytes. */
-static struct sx_span step_span(const struct sx_event *event, const struct sx_field *field)
+static const struct key *find_key(const struct layout *l, const struct ctf_type *type)
 {
-	const struct sx_access *access = &field->access;
-	const uint8_t *start = sx_access_place(event, access);
-	const uint8_t *end = event->data + sx_load32(event->aux + 4 * access->size, false);
-
-	return (struct sx_span){ start, end - start - access->shift };
+	for (size_t i = 0; i < l->key_count; i++)
+		if (l->keys[i].type == type->key)
+			return &l->keys[i];
+	return NULL;
 }
 
-static bool place_sequence(struct layout *l, const struct ctf_type *type)
+/* The length as the step reads it, whatever its own field is cast to. NULL: out of memory. */
+static const struct sx_field *describe_length(const struct layout *l, const struct ctf_step *step)
+{
+	struct sx_field length = {
+		.type = sx_type_int(8 * step->length_bytes, false, SX_SHOW_DECIMAL),
+		.access = sx_access_int(step->length_offset, step->length_bytes, false,
+					step->length_swap),
+	};
+
+	length.access.base = SX_BASE_SLOT;
+	length.access.slot = l->decoder->first_slot + step->length_slot;
+	return sx_arena_copy(l->arena, &length, sizeof(length));
+}
+
+static bool place_sequence(struct layout *l, const struct ctf_type *type, struct sx_access *out)
 {
 	const struct ctf_type *element = type->element;
+	const struct key *key = find_key(l, type);
 
-	if (element ? element->kind > CTF_FLOAT || !sx_ctf_is_dense(element) : type->unit != 1)
+	if (!key ||
+	    (element ? !sx_ctf_is_dense(element) && !(element->is_wordy && type->align == 8) :
+		       type->unit != 1))
 		return false;
-	for (size_t i = 0; i < l->key_count; i++) {
-		struct ctf_step step = l->keys[i].length;
 
-		step.bytes = element ? element->bits / 8 : 1;
-		if (l->keys[i].type == type->key)
-			return add_step(l, step, 8);
+	struct ctf_step step = key->length;
+
+	step.bytes = element ? element->bits / 8 : 1;
+	if (element && element->is_wordy) {
+		step.kind = CTF_STEP_WORDY;
+		step.element = element;
 	}
-	return false;
+	if (element && element->kind > CTF_FLOAT && !(out->length = describe_length(l, &step)))
+		return false;
+	return add_step(l, step, 8);
 }
 
 static bool place_field(struct layout *l, const struct ctf_type *type, struct sx_access *out)
@@ -80,8 +99,8 @@ static bool place_field(struct layout *l, const struct ctf_type *type, struct sx
 	if (!place_padding(l, type->align) || l->known_align < 8 || l->offset > CTF_MAX_EVENT / 2)
 		return false;
 	if (!type->is_plain)
-		*out = (struct sx_access){ SX_LOAD_GET_SPAN, .shift = type->kind == CTF_STRING,
-					   .size = last_slot(decoder) + 1, .get_span = step_span };
+		*out = (struct sx_access){ SX_LOAD_STEP, .shift = type->kind == CTF_STRING,
+					   .size = last_slot(decoder) + 1 };
 	else if (sx_type_is_number(model))
 		*out = sx_access_int(0, type->bits / 8, model->is_signed, model->swap);
 	else
@@ -90,10 +109,14 @@ static bool place_field(struct layout *l, const struct ctf_type *type, struct sx
 	out->slot = decoder->step_count ? last_slot(decoder) : 0;
 	out->offset = l->offset;
 
-	if (type->kind == CTF_STRING)
-		return type->unit == 1 && add_step(l, (struct ctf_step){ CTF_STEP_STRING }, 8);
+	if (type->is_wordy)
+		return add_step(l,
+				(struct ctf_step){ type->kind == CTF_STRING ? CTF_STEP_STRING :
+									      CTF_STEP_WORDY,
+						   .element = type },
+				8);
 	if (!type->is_plain)
-		return type->key && type->kind <= CTF_ARRAY && place_sequence(l, type);
+		return type->key && type->kind <= CTF_ARRAY && place_sequence(l, type, out);
 	if (type->slot && l->key_count < MAX_KEYS)
 		l->keys[l->key_count++] = (struct key){
 			type,
@@ -132,13 +155,15 @@ static struct sx_error *bind_fields(struct sx_arena *arena, const struct ctf_str
 	size_t packet_fields = cls->field_count - decoder->cell_count;
 	struct layout l;
 
+	l.arena = arena;
 	l.decoder = decoder;
 	l.known_align = stream->is_whole ? 8 : 1;
 	l.offset = l.key_count = 0;
 	decoder->first_slot = sx_ctf_notes_cycles(stream) ? 2 : 0;
 	decoder->is_in_place = place_fields(&l, cls->fields + packet_fields);
 	if (!decoder->is_in_place) {
-		decoder->step_count = 0;
+		decoder->step_count = l.offset = 0;
+		decoder->align = 1;
 		bind_cells(cls->fields + packet_fields, decoder->cell_count, SX_BASE_DATA, 0);
 	}
 	decoder->tail = l.offset;
@@ -257,7 +282,8 @@ static void complete(struct sx_class *cls)
 			       cls->name, sx_error_message(error));
 	}
 	cls->is_pending = false;
-	if (!error && event->decoder->is_in_place && event->id < channel->decoder_count)
+	if (!error && event->id < channel->decoder_count &&
+	    (event->decoder->is_in_place || !event->stream->has_header_keys))
 		channel->decoders[event->id] = event->decoder;
 }
 

@@ -1,10 +1,11 @@
 /*
  * CTF's event classes as the model's.
  *
- * Most events are read in place: the decoder only finds where each string, sequence and run of
- * padding ends. Any other event is unpacked into a record. An event's aux is its notes, if its
- * class has any, and then the record of its packet's context. The notes are the clock's cycles,
- * unless those are nanoseconds, and then a slot for the start of the event and for each step.
+ * Most events are read in place: the decoder only finds where each string, sequence, value that
+ * holds strings, and run of padding ends. Any other event is unpacked into a record. An event's aux
+ * is its notes, if its class has any, and then the record of its packet's context. The notes are
+ * the clock's cycles, unless those are nanoseconds, and then a slot for the start of the event and
+ * for each step.
  */
 #pragma once
 
@@ -15,12 +16,13 @@ enum { CTF_MAX_STEPS = 64 };
 
 /* Something of a varying size, after @skip bytes of fields that have a fixed one. */
 struct ctf_step {
-	enum { CTF_STEP_STRING, CTF_STEP_SEQUENCE, CTF_STEP_PADDING } kind;
+	enum { CTF_STEP_STRING, CTF_STEP_SEQUENCE, CTF_STEP_WORDY, CTF_STEP_PADDING } kind;
 	uint32_t skip;
 	uint32_t bytes; /* of an element, or to align to */
 	uint32_t length_slot, length_offset;
-	uint8_t length_bytes;
+	uint8_t length_bytes; /* 0: there is one element */
 	bool length_swap;
+	const struct ctf_type *element; /* the wordy one */
 };
 
 /* Made when its class is completed: as a rule, when the first such event is read. */

@@ -10,6 +10,34 @@ enum {
 	PROOF_BITS = 8 << 16,
 };
 
+/* The end of @count values at @at, whose @type is wordy. More than @room if they are not whole. */
+static uint64_t pass_words(const struct ctf_type *type, uint64_t count, const uint8_t *data,
+			   uint64_t at, size_t room)
+{
+	for (; count && at <= room; count--) {
+		if (type->kind == CTF_STRING)
+			at += strnlen((const char *)data + at, room - at) + 1;
+		else if (type->kind == CTF_ARRAY)
+			at = pass_words(type->element, type->length, data, at, room);
+		for (size_t i = 0; i < type->member_count; i++) {
+			const struct ctf_type *part = type->members[i].type;
+
+			at = part->is_plain ? at + part->bits / 8 :
+					      pass_words(part, 1, data, at, room);
+		}
+	}
+	return at;
+}
+
+SX_INLINE uint64_t length_of(const struct ctf_step *step, const uint8_t *data,
+			     const uint32_t *slots)
+{
+	uint64_t count = sx_load(data + slots[step->length_slot] + step->length_offset,
+				 step->length_bytes, step->length_swap);
+
+	return SX_MIN(count, UINT32_MAX);
+}
+
 /*
  * Follow the steps of the event at byte @start of @packet, and note where each ends in @slots.
  * Returns its size; more than @room if it is not whole.
@@ -29,11 +57,11 @@ SX_INLINE uint64_t follow_steps(const struct ctf_decoder *decoder, const uint8_t
 		if (step->kind == CTF_STEP_STRING) {
 			at += strnlen((const char *)data + at, room - at) + 1;
 		} else if (step->kind == CTF_STEP_SEQUENCE) {
-			uint64_t count =
-				sx_load(data + slots[step->length_slot] + step->length_offset,
-					step->length_bytes, step->length_swap);
-
-			at += SX_MIN(count, UINT32_MAX) * step->bytes;
+			at += length_of(step, data, slots) * step->bytes;
+		} else if (step->kind == CTF_STEP_WORDY) {
+			at = pass_words(step->element,
+					step->length_bytes ? length_of(step, data, slots) : 1, data,
+					at, room);
 		} else {
 			at = sx_ctf_align(start + at, step->bytes) - start;
 		}
@@ -71,8 +99,34 @@ SX_INLINE void read_ids(const struct ctf_decoder *decoder, struct sx_event *even
 		event->pid = sx_field_int(event, decoder->pid);
 }
 
+/* Move the unpacker's output into the batch, as the event's data. False: out of memory. */
+static bool keep_unpacked(struct ctf_cursor *c, struct sx_batch *batch, struct sx_event *event)
+{
+	const struct sx_buf *out = &c->unpacker.out;
+
+	event->data = sx_arena_copy(&batch->arena, out->data, out->size);
+	event->size = out->size;
+	c->batch_bytes += out->size;
+	return event->data;
+}
+
+/* Unpack what follows a header at byte @start. Returns the event's end, or 0 if it needs care. */
+static size_t unpack_usual(struct ctf_cursor *c, struct sx_batch *batch,
+			   const struct ctf_decoder *decoder, size_t start, struct sx_event *event)
+{
+	struct ctf_unpacker *u = &c->unpacker;
+
+	u->at = 8 * (uint64_t)start;
+	u->end = c->packet.end;
+	u->hollow = u->fault = 0;
+	sx_ctf_unpack_record(u, decoder->roots, SX_COUNT(decoder->roots), decoder->cell_count);
+	if (u->fault || u->out.failed || u->at % 8 || sx_ctf_is_full(c, batch, SIZE_MAX))
+		return 0;
+	return keep_unpacked(c, batch, event) ? u->at / 8 : 0;
+}
+
 /*
- * Append events while they are whole, in order and read in place. Unless @is_general, nothing
+ * Append events while they are whole, in order and start with a byte. Unless @is_general, nothing
  * needs padding, and the clock counts nanoseconds.
  */
 SX_INLINE void read_usual(struct ctf_cursor *c, struct sx_batch *batch, size_t limit, bool is_big,
@@ -144,9 +198,16 @@ SX_INLINE void read_usual(struct ctf_cursor *c, struct sx_batch *batch, size_t l
 					    cpu,
 					    -1,
 					    pid };
+
+		size_t next = SX_LIKELY(decoder->is_in_place) ?
+				      start + size :
+				      unpack_usual(c, batch, decoder, start, event);
+
+		if (SX_UNLIKELY(!next))
+			break;
 		if (decoder->has_ids)
 			read_ids(decoder, event);
-		at = start + size;
+		at = next;
 		cycles = now;
 	}
 	if (event > batch->events.items + batch->events.count)
@@ -309,9 +370,7 @@ static struct sx_error *add_event(struct ctf_cursor *c, struct sx_batch *batch,
 		event.data = u->data + found->start;
 		event.size = found->size;
 	} else {
-		event.data = SX_NEED(sx_arena_copy(&batch->arena, u->out.data, u->out.size));
-		event.size = u->out.size;
-		c->batch_bytes += event.size;
+		SX_NEED(keep_unpacked(c, batch, &event));
 	}
 	if (decoder->note_bytes) {
 		uint32_t *notes = SX_NEED(take_notes(c, batch, decoder, u->clock));

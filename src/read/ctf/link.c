@@ -140,11 +140,14 @@ static struct sx_error *find_key(struct linker *l, const struct frame *frame, st
 		if (path->from == CTF_FROM_PARENT)
 			break;
 	}
-	for (int scope = l->scope; scope >= 0 && !key; scope--)
+	for (int scope = l->scope; scope >= 0 && !key; scope--) {
 		if (l->roots[scope] &&
 		    (path->from == CTF_FROM_NEAREST ||
 		     (path->from == CTF_FROM_SCOPE && (int)path->scope == scope)))
 			SX_TRY(mark(l, &l->roots[scope], path->names, path->count, &key));
+		if (key && scope == CTF_EVENT_HEADER && l->scope > CTF_EVENT_HEADER)
+			l->stream->has_header_keys = true;
+	}
 	SX_TRY(check_search(l, path->where));
 	if (!key)
 		return sx_ctf_invalid(l->meta, path->where,
@@ -348,6 +351,7 @@ static struct sx_error *link_event(struct linker *l, struct ctf_event_class *eve
 	struct ctf_stream_class *stream = event->stream = &meta->streams.items[index ? *index : 0];
 
 	SX_TRY(claim(l, &stream->events, event->id, event - meta->events.items, event->where));
+	l->stream = stream;
 	l->roots[CTF_PACKET_CONTEXT] = stream->packet_context;
 	l->roots[CTF_EVENT_HEADER] = stream->event_header;
 	l->roots[CTF_COMMON_CONTEXT] = stream->common_context;

@@ -110,6 +110,7 @@ struct ctf_type {
 	uint32_t slot; /* of a key: where the decoder keeps its value; else 0 */
 	bool is_settled;
 	bool is_plain; /* of a fixed size, and recorded exactly in the model's packed form */
+	bool is_wordy; /* the same, except that it holds strings that end with a zero */
 };
 
 struct ctf_clock {
@@ -143,6 +144,7 @@ struct ctf_stream_class {
 	/* Set by linking. */
 	const struct ctf_clock *clock; /* NULL: its events have no time */
 	uint32_t roles; /* of all its fields */
+	bool has_header_keys; /* a length or selector in its event header serves a later scope */
 	bool is_whole; /* all its headers, contexts and payloads start and end with a byte */
 	struct sx_map events; /* id to index in ctf_metadata.events */
 };

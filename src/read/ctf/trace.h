@@ -12,7 +12,8 @@ enum { CTF_MAX_PACKET_HEAD = 1 << 16 }; /* bytes of a packet's header and contex
 struct ctf_channel {
 	const struct ctf_stream_class *cls;
 	struct ctf_header header;
-	const struct ctf_decoder *_Atomic *decoders; /* by id, those so far that read in place */
+	const struct ctf_decoder *_Atomic
+		*decoders; /* by id, those so far that the quick loop can use */
 	size_t decoder_count;
 	uint64_t default_id; /* of events whose header has none */
 	bool is_packed; /* nothing before an event or its first field is padded, and cycles are ns

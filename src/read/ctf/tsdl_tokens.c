@@ -16,11 +16,6 @@ static bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
-static bool is_word_part(char c)
-{
-	return (unsigned)((c | 0x20) - 'a') < 26 || c == '_' || is_digit(c);
-}
-
 static unsigned digit_value(char c)
 {
 	if (is_digit(c))
@@ -74,7 +69,7 @@ static const char *read_number(struct tsdl *p, const char *at)
 		end++;
 	if (errno)
 		return bad(p, end, "this number does not fit in 64 bits");
-	return is_word_part(*end) ? bad(p, end, "this is not a number") : end;
+	return sx_is_word_part(*end) ? bad(p, end, "this is not a number") : end;
 }
 
 /* @at is after the backslash. A numeric escape has at most three digits. */
@@ -122,7 +117,7 @@ static const char *read_token(struct tsdl *p, const char *at)
 
 	if (is_digit(*at))
 		return read_number(p, at);
-	while (is_word_part(*end))
+	while (sx_is_word_part(*end))
 		end++;
 	if (end > at)
 		return at[0] == 'L' && at[1] == '"' ? read_text(p, end) :

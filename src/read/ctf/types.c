@@ -148,6 +148,21 @@ static void settle_run(struct ctf_type *type)
 	type->model.length = type->model.is_dynamic ? 0 : type->length;
 	type->bits = type->length * (element ? element->bits : 8);
 	type->is_plain = !type->model.is_dynamic && (!element || sx_ctf_is_dense(element));
+	type->is_wordy = type->kind == CTF_STRING ? type->unit == 1 :
+						    element && element->is_wordy && type->length &&
+							    !type->path && type->align == 8;
+}
+
+static struct sx_member make_member(const struct ctf_member *given)
+{
+	struct sx_member member = { given->name, &given->type->model };
+	size_t size = sx_identifier_length(member.name);
+
+	if (!member.name[size] && size <= sizeof(member.word)) {
+		memcpy(member.word, member.name, size);
+		member.word_size = size;
+	}
+	return member;
 }
 
 static struct sx_error *settle_members(struct ctf_metadata *meta, struct ctf_type *type)
@@ -159,15 +174,21 @@ static struct sx_error *settle_members(struct ctf_metadata *meta, struct ctf_typ
 	type->model.member_count = type->member_count;
 	type->is_plain = type->kind == CTF_STRUCT;
 	type->bits = 0;
+
+	bool is_packed = type->kind == CTF_STRUCT && type->align == 8, has_words = false;
+
 	for (size_t i = 0; i < type->member_count; i++) {
 		struct ctf_type *part = type->members[i].type;
 
 		SX_TRY(sx_ctf_settle(meta, part));
-		members[i] = (struct sx_member){ type->members[i].name, &part->model };
+		members[i] = make_member(&type->members[i]);
 		type->is_plain &= part->is_plain && !part->slot && !part->roles &&
 				  type->bits % part->align == 0;
 		type->bits += part->bits;
+		is_packed &= part->is_wordy || (part->is_plain && !part->slot);
+		has_words |= part->is_wordy;
 	}
+	type->is_wordy = is_packed && has_words;
 	return NULL;
 }
 

@@ -69,7 +69,7 @@ void sx_ctf_put_field(struct sx_buf *out, const struct ctf_shape *shape,
 		      const struct sx_event *event)
 {
 	if (shape->type->kind == SX_STRING && shape->type->is_dynamic) {
-		sx_buf_span(out, sx_field_text(event, shape->field));
+		sx_buf_field_text(out, event, shape->field);
 		sx_buf_char(out, '\0');
 	} else {
 		put_value(out, shape, sx_field_value(event, shape->field));

@@ -1,0 +1,77 @@
+"""Strings, arrays and structures inside each other, through every way of reading and printing."""
+import support
+from traces import Array, Int, Key, Struct, Text, Trace, essence
+
+NAMES = Struct({"n": Int(8), "names": Array(Text(), Key("n")), "after": Int(8)})
+
+
+class Compounds(support.Case):
+    def write(self, payload, values, version=2):
+        """Enough follows these events for the quick loop to read all but the first."""
+        trace = Trace({1: ("e", payload), 2: ("filler", Struct({"x": Text(200)}))}, version)
+        data = trace.packet([(i, 1, value) for i, value in enumerate(values)] + [(len(values), 2, {"x": ""})])
+        return trace, trace.write(self.tmp / str(len(list(self.tmp.iterdir()))), data)
+
+    def lines(self, form, folder):
+        return self.sextant("print", "--format", form, "-e", "e", folder).stdout.splitlines()
+
+    def test_an_escape_at_every_place_of_a_string(self):
+        texts = ["x" * size for size in range(70)]
+        texts += ["x" * at + '"' + "y" * rest for at in range(50) for rest in (0, 1, 17, 33)]
+        payload = Struct({"first": Text(), "inner": Struct({"a": Text(), "b": Text(90), "c": Text()}), "last": Text()})
+        trace, folder = self.write(payload, [{"first": t, "inner": dict.fromkeys("abc", t), "last": t} for t in texts])
+        self.assertEqual(essence(self.events(folder)), trace.written)
+        for text, ours, theirs in zip(texts, self.lines("text", folder), self.lines("babeltrace", folder), strict=True):
+            self.assertTrue(ours.endswith('first="@" inner={a="@" b="@" c="@"} last="@"'.replace("@", text)), ours)
+            self.assertTrue(theirs.endswith('{ first = "@", inner = { a = "@", b = "@", c = "@" }, last = "@" }'
+                                            .replace("@", text.replace('"', '\\"'))), theirs)
+
+    def test_integers_of_every_length(self):
+        sizes = [0, 2**31 - 1] + [10**power + step for power in range(10) for step in (-1, 0)]
+        for kind, values in ((Int(32), sizes + [2**32 - 1]), (Int(32, True), [-size for size in sizes] + [-2**31]),
+                             (Int(64), [10**power + step for power in range(20) for step in (-1, 0)] + list(range(10_000)))):
+            trace, folder = self.write(Struct({"q": Array(kind, len(values))}), [{"q": values}])
+            self.assertEqual(essence(self.events(folder)), trace.written)
+            self.assertTrue(self.lines("text", folder)[0].endswith(f"q={{{','.join(map(str, values))}}}"))
+            listed = ", ".join(f"[{i}] = {value}" for i, value in enumerate(values))
+            self.assertTrue(self.lines("babeltrace", folder)[0].endswith(f"q = [ {listed} ] }}"))
+
+    def test_names_of_members_stay_text(self):
+        names = ["n" * 23, "n" * 24, "n" * 500, 'a"b', "\033[2J"]
+        trace, folder = self.write(Struct({"s": Struct(dict.fromkeys(names, Int(8)))}), [{"s": dict.fromkeys(names, 1)}])
+        self.assertEqual(essence(self.events(folder)), trace.written)
+        shown = names[:-1] + ["\\x1b[2J"]
+        self.assertIn(" ".join(f"{name}=1" for name in shown), self.lines("text", folder)[0])
+        self.assertIn(", ".join(f"{name} = 1" for name in shown), self.lines("babeltrace", folder)[0])
+
+    def test_many_empty_structures(self):
+        trace, folder = self.write(Struct({"q": Array(Struct({}), 60_000)}), [{"q": [{}] * 60_000}])
+        self.assertEqual(essence(self.events(folder)), trace.written)
+        self.assertEqual(self.lines("babeltrace", folder)[0].count("{ }"), 60_000)
+
+    def test_an_array_keeps_its_length_when_that_is_cast(self):
+        trace, folder = self.write(NAMES, [{"n": 200, "names": ["a"] * 200, "after": 7}] * 2)
+        self.assertEqual([event["fields"] for event in self.events(folder, "-e", "e", "--cast", "e.n=s8")],
+                         [{"n": -56, "names": ["a"] * 200, "after": 7}] * 2)
+        self.assertEqual(len(self.events(folder, "--filter", 'names[199] == "a"')), 2)
+
+    def test_more_strings_than_the_packet_holds(self):
+        good = {"n": 1, "names": ["a"], "after": 7}
+        _, folder = self.write(NAMES, [good, good, {"n": 255, "names": ["a"], "after": 7}])
+        done = self.sextant("print", "-e", "e", folder, status=3)
+        self.assertEqual(done.stdout.count('names={"a"}'), 2)
+        self.assertIn("runs past the end", done.stderr)
+
+    def test_a_length_in_the_event_header(self):
+        folder = self.tmp / "t"
+        folder.mkdir()
+        (folder / "metadata").write_text("""/* CTF 1.8 */ typealias integer { size = 8; } := u8;
+            trace { major = 1; minor = 8; byte_order = le; };
+            stream { event.header := struct { u8 id; u8 size; }; };
+            event { name = e; id = 0; fields := struct { u8 q[stream.event.header.size]; }; };""")
+        lists = [[0] * (i % 3) for i in range(200)]
+        (folder / "stream").write_bytes(b"".join(bytes([0, len(q), *q]) for q in lists))
+        self.assertEqual([event["fields"]["q"] for event in self.events(folder)], lists)
+
+
+support.main()
