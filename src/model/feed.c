@@ -2,6 +2,15 @@
 #include "base/workers.h"
 #include "model/scan.h"
 
+static struct sx_error *add_feeds(struct sx_pass *pass, struct sx_feed feed, size_t cuts)
+{
+	for (size_t part = 0; part <= cuts; part++, feed.owes_dump = false) {
+		feed.part = cuts ? (ssize_t)part : -1;
+		SX_NEED(sx_vec_push(&pass->feeds, feed));
+	}
+	return NULL;
+}
+
 struct sx_error *sx_pass_init(struct sx_pass *pass, struct sx_trace *trace,
 			      const struct sx_query *query)
 {
@@ -34,7 +43,9 @@ struct sx_error *sx_pass_init(struct sx_pass *pass, struct sx_trace *trace,
 				SX_TRY(source->view->prepare(source, feed.owes_dump ? pass->begin :
 										      INT64_MIN));
 			is_first = false;
-			SX_NEED(sx_vec_push(&pass->feeds, feed));
+			SX_TRY(add_feeds(pass, feed,
+					 query->in_parts ? source->streams.items[feed.stream].cuts :
+							   0));
 		}
 	}
 	return NULL;
@@ -132,6 +143,8 @@ static struct sx_error *start(struct sx_feed *feed)
 	struct sx_source *source = feed->source;
 	int64_t from = feed->infers_threads ? INT64_MIN : feed->pass->begin;
 
+	if (feed->part >= 0)
+		return source->reader->seek_part(source, feed->stream, feed->part, &feed->cursor);
 	if (from != INT64_MIN && __builtin_sub_overflow(from, source->shift, &from))
 		from = source->shift < 0 ? INT64_MAX : INT64_MIN;
 	return source->reader->seek(source, feed->stream, from, &feed->cursor);

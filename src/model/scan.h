@@ -23,6 +23,7 @@ struct sx_feed {
 	struct sx_pass *pass;
 	struct sx_source *source;
 	size_t stream;
+	ssize_t part; /* -1: the whole stream */
 	void *cursor;
 	bool uses_view, takes_all, owes_dump, is_past_begin, is_done;
 	bool infers_threads;

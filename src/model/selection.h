@@ -14,6 +14,7 @@ struct sx_query {
 	bool no_state_dump; /* leave out the one that the LTTng view makes */
 	/* Merge in babeltrace2's order: it breaks ties by name, and see sx_batch.held_until. */
 	bool as_babeltrace;
+	bool in_parts; /* order does not matter at all, so several feeds may share a long stream */
 };
 
 /* A query for a caller's options, which may be NULL. */

@@ -33,6 +33,9 @@ struct sx_reader {
 	 * on the source's own clock. Several threads may seek and fill at once.
 	 */
 	struct sx_error *(*seek)(struct sx_source *source, size_t stream, int64_t from, void **out);
+	/* The same for one of the stream's parts, which together hold each of its events once. */
+	struct sx_error *(*seek_part)(struct sx_source *source, size_t stream, size_t part,
+				      void **out);
 	/*
 	 * Append the next events to the empty @batch; none means the end. Damage that can be
 	 * stepped over, or that ends the stream, is a note and no error.
@@ -51,6 +54,7 @@ struct sx_stream {
 	const char *channel; /* an ftrace instance or an LTTng channel; NULL for the default one */
 	int32_t cpu; /* -1: unknown, or each event says */
 	uint64_t weight; /* roughly its bytes, to balance the workers */
+	size_t cuts; /* if not 0: seek_part() takes one more part than this, and losses are known */
 	/* Losses, from the reader's open if it knows them, else counted as the stream is read. */
 	uint64_t lost_events, lost_packets, gaps;
 	int64_t cut_ns; /* when it begins, if its earlier packets are missing, as in a snapshot;

@@ -110,7 +110,7 @@ struct sx_error *sx_trace_count(struct sx_trace *trace, enum sx_names names, uin
 	size_t classes = trace->classes.count;
 	SX_AUTO(sx_freep) uint64_t *counts = SX_NEED(calloc(classes + 1, sizeof(*counts)));
 	struct counting counting = { counts, classes, PTHREAD_MUTEX_INITIALIZER };
-	struct sx_query query = { .options.names = names };
+	struct sx_query query = { .options.names = names, .in_parts = true };
 
 	if (names == SX_NAMES_NATIVE) {
 		query.wants = is_uncounted;

@@ -110,6 +110,21 @@ class Streams(support.Case):
         self.sextant("print", folder, "-e", "tick", "--filter", "n == 1", status=3)
         self.assertEqual(self.numbers(folder, "--begin", "0.001499980"), [1499980, 1499990])
 
+    def test_a_long_stream_is_counted_in_parts_as_if_in_one_go(self):
+        trace, packets, events = counter(), 26, 50_000
+        whole = long_stream(trace, 0, packets, events)
+        size = len(whole) // packets
+        # The id of a packet's first, second or last event, and the time of its first.
+        for event, offset, patch in ((0, 0, b""), (0, 0, b"M"), (1, 0, b"M"), (events - 1, 0, b"M"), (0, 2, b"\x7f")):
+            data = bytearray(whole)
+            for at in range(84 + 10 * event + offset, len(data), size):
+                data[at:at + len(patch)] = patch if not offset else bytes([data[at] | patch[0]])
+            folder = trace.write(self.tmp / f"{event}-{offset}-{patch.hex()}", data)
+            counted = self.sextant("info", "--json", folder, status=3 * bool(patch))
+            read = self.sextant("sql", "--format", "csv", "select count(n) from tick", folder, status=3 * bool(patch))
+            self.assertEqual(json.loads(counted.stdout)["events"], int(read.stdout.split()[1]))
+            self.assertEqual(sorted(counted.stderr.splitlines()), sorted(read.stderr.splitlines()))
+
     def test_many_files_need_few_descriptors_and_little_memory(self):
         trace = counter()
         for files, events in ((1000, 10_000), (32, 400_000)):

@@ -10,11 +10,24 @@ enum { MAX_IN_PLACE = 16, CROWD_EVENTS = 1 << 17, LEAST_EVENTS = 64, MOST_EVENTS
 
 enum { NEARBY = 64 << 10 };
 
+static struct sx_error *start(const struct ctf_trace *trace, struct ctf_place from, int64_t last_ts,
+			      struct ctf_place end, void **out)
+{
+	SX_AUTO(sx_freep) struct ctf_cursor *c = SX_NEED(malloc(sizeof(*c)));
+
+	SX_TRY(sx_ctf_cursor_init(c, trace, from, end));
+	trace->source->trace->cursors++;
+	c->last_ts = last_ts;
+	c->kept_file = c->place.file;
+	c->kept_from = c->place.packet;
+	*out = SX_MOVE(c);
+	return NULL;
+}
+
 struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t from, void **out)
 {
 	const struct ctf_trace *trace = source->state;
 	const struct ctf_run *run = &trace->runs.items[stream];
-	SX_AUTO(sx_freep) struct ctf_cursor *c = SX_NEED(malloc(sizeof(*c)));
 	size_t low = 0, high = run->marks.count;
 
 	while (high - low > 1) {
@@ -22,12 +35,17 @@ struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t fr
 
 		*(run->marks.items[middle].ts < from ? &low : &high) = middle;
 	}
-	SX_TRY(sx_ctf_cursor_init(c, trace, run->marks.items[low].place, run->end));
-	source->trace->cursors++;
-	c->kept_file = c->place.file;
-	c->kept_from = c->place.packet;
-	*out = SX_MOVE(c);
-	return NULL;
+	return start(trace, run->marks.items[low].place, INT64_MIN, run->end, out);
+}
+
+struct sx_error *sx_ctf_seek_part(struct sx_source *source, size_t stream, size_t part, void **out)
+{
+	const struct ctf_trace *trace = source->state;
+	const struct ctf_run *run = &trace->runs.items[stream];
+	const struct ctf_mark *from = part ? &run->cuts.items[part - 1] : run->marks.items;
+
+	return start(trace, from->place, from->ts,
+		     part < run->cuts.count ? run->cuts.items[part].place : run->end, out);
 }
 
 /* Give back the memory behind the cursor, or with @is_all also that around it. */

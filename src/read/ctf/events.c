@@ -346,6 +346,7 @@ static void skip_damage(struct ctf_cursor *c, uint64_t id)
 	uint64_t start = c->place.at;
 	char unknown[64];
 
+	c->packet.has_bad_events = true;
 	/* The cut has been reported, and so has padding where no size tells it from content. */
 	if (fault == CTF_OVERRUN &&
 	    (c->packet.is_cut || (!c->packet.is_sized && c->packet.end - start < 8))) {

@@ -8,7 +8,7 @@
 #include "model/trace.h"
 #include "read/ctf/trace.h"
 
-enum { MARK_BYTES = 256 << 10, MAX_STEPS_BACK = 64, OFFSET_BITS = 44 };
+enum { MARK_BYTES = 256 << 10, PART_BYTES = 4 << 20, MAX_STEPS_BACK = 64, OFFSET_BITS = 44 };
 
 /* The files of one stream. */
 struct group {
@@ -28,6 +28,7 @@ struct walk {
 	struct group *group;
 	bool reads_all;
 	size_t steps_back;
+	uint64_t cut_weight; /* of the last run, at its last cut */
 };
 
 static struct sx_error *walk_init(struct walk *w, const struct ctf_trace *trace, size_t first,
@@ -143,9 +144,25 @@ static struct sx_error *start_run(struct walk *w, struct ctf_place place)
 
 	struct ctf_run *run = SX_NEED(sx_vec_add(&w->group->runs));
 
+	w->cut_weight = 0;
 	run->end = w->cursor.end;
 	run->stream.cpu = w->cursor.packet.channel ? w->cursor.packet.cpu : -1;
 	SX_NEED(sx_vec_push(&run->marks, (struct ctf_mark){ place, INT64_MIN }));
+	return NULL;
+}
+
+/* A part does not see past its end, so it must not end where damage is stepped over. */
+static struct sx_error *cut_if_long(struct walk *w)
+{
+	const struct ctf_cursor *c = &w->cursor;
+	struct ctf_run *run = last_run(w);
+
+	if (run->stream.weight - w->cut_weight < PART_BYTES || c->packet.has_bad_events ||
+	    c->steps_back)
+		return NULL;
+	SX_NEED(sx_vec_push(&run->cuts, (struct ctf_mark){ c->place, c->last_ts }));
+	run->stream.cuts++;
+	w->cut_weight = run->stream.weight;
 	return NULL;
 }
 
@@ -187,6 +204,7 @@ static struct sx_error *walk_packet(struct walk *w, size_t *released)
 	if (!w->group->runs.count)
 		SX_TRY(start_run(w, (struct ctf_place){ w->group->first }));
 	SX_TRY(read_and_mark(w, packet->before, 1));
+	SX_TRY(cut_if_long(w));
 
 	struct sx_stream *stream = &last_run(w)->stream;
 
@@ -222,7 +240,7 @@ static void count_losses(struct walk *w)
 static void forget_runs(struct group *group)
 {
 	sx_vec_each(run, &group->runs)
-		sx_vec_fini(&run->marks);
+		sx_ctf_run_fini(run);
 	sx_vec_fini(&group->runs);
 }
 

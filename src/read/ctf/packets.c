@@ -121,6 +121,7 @@ static const char *measure(struct ctf_cursor *c)
 				   " bytes; the events before the cut were used",
 				   left / 8, total / 8);
 	packet->is_cut = left < content;
+	packet->has_bad_events = false;
 	packet->end = SX_MIN(content, left);
 	packet->search_left = 64 * packet->end;
 	return NULL;

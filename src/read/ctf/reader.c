@@ -279,7 +279,7 @@ static void close_trace(struct sx_source *source)
 	sx_vec_each(file, &trace->files)
 		sx_file_close(&file->file);
 	sx_vec_each(run, &trace->runs)
-		sx_vec_fini(&run->marks);
+		sx_ctf_run_fini(run);
 	sx_vec_fini(&trace->files);
 	sx_vec_fini(&trace->runs);
 	sx_vec_fini(&trace->folders);
@@ -292,6 +292,7 @@ const struct sx_reader sx_ctf_reader = {
 	.probe = probe,
 	.open = open_trace,
 	.seek = sx_ctf_seek,
+	.seek_part = sx_ctf_seek_part,
 	.fill = sx_ctf_fill,
 	.stop = sx_ctf_stop,
 	.finish = finish,

@@ -53,8 +53,15 @@ struct ctf_mark {
 struct ctf_run {
 	struct sx_stream stream;
 	SX_VEC(struct ctf_mark) marks; /* the first is its start */
+	SX_VEC(struct ctf_mark) cuts; /* between its parts, with the time of the event before */
 	struct ctf_place end;
 };
+
+static inline void sx_ctf_run_fini(struct ctf_run *run)
+{
+	sx_vec_fini(&run->marks);
+	sx_vec_fini(&run->cuts);
+}
 
 struct ctf_trace {
 	struct sx_source *source;
@@ -76,7 +83,7 @@ struct ctf_packet {
 	uint64_t head_bits, end; /* where its events start and end */
 	uint64_t begin_time, latest; /* no event can be after @latest */
 	uint64_t search_left; /* bits that may still be read in search of an event */
-	bool is_sized, is_cut;
+	bool is_sized, is_cut, has_bad_events;
 	int32_t cpu;
 	struct sx_buf record; /* of its context */
 	const uint8_t *shared; /* a copy of that in the current batch, or NULL */
@@ -122,6 +129,7 @@ struct sx_error *sx_ctf_index(struct ctf_trace *trace);
 
 /* For struct sx_reader. */
 struct sx_error *sx_ctf_seek(struct sx_source *source, size_t stream, int64_t from, void **out);
+struct sx_error *sx_ctf_seek_part(struct sx_source *source, size_t stream, size_t part, void **out);
 struct sx_error *sx_ctf_fill(void *cursor, struct sx_batch *batch);
 void sx_ctf_stop(void *cursor);
 

@@ -2,13 +2,16 @@
 
 #include <math.h>
 
+/* A copy of this many bytes is quicker than one of just as many as are needed. */
+enum { SHORT = 32 };
+
 static void fail(struct ctf_unpacker *u, enum ctf_fault fault)
 {
 	u->fault = u->fault ?: fault;
 }
 
 /* Step over @count items of @bits each. False: they are not all there. */
-static bool take(struct ctf_unpacker *u, uint64_t count, uint64_t bits)
+SX_INLINE bool take(struct ctf_unpacker *u, uint64_t count, uint64_t bits)
 {
 	if (__builtin_mul_overflow(count, bits, &bits) || bits > u->end - u->at)
 		fail(u, CTF_OVERRUN);
@@ -17,12 +20,12 @@ static bool take(struct ctf_unpacker *u, uint64_t count, uint64_t bits)
 	return !u->fault;
 }
 
-static bool align(struct ctf_unpacker *u, const struct ctf_type *type)
+SX_INLINE bool align(struct ctf_unpacker *u, const struct ctf_type *type)
 {
 	return take(u, 1, sx_ctf_align(u->at, type->align) - u->at);
 }
 
-static void put_number(struct ctf_unpacker *u, unsigned bytes, uint64_t value)
+SX_INLINE void put_number(struct ctf_unpacker *u, unsigned bytes, uint64_t value)
 {
 	char *at = sx_buf_room(&u->out, bytes);
 
@@ -30,6 +33,20 @@ static void put_number(struct ctf_unpacker *u, unsigned bytes, uint64_t value)
 		sx_store(at, bytes, value);
 		u->out.size += bytes;
 	}
+}
+
+/* Append the @size bytes at byte @start of the packet. */
+SX_INLINE void copy_bytes(struct ctf_unpacker *u, size_t start, size_t size)
+{
+	char *to = sx_buf_room(&u->out, size + SHORT);
+
+	if (SX_UNLIKELY(!to))
+		return;
+	if (SX_LIKELY(size <= SHORT && start + SHORT <= u->end / 8))
+		memcpy(to, u->data + start, SHORT);
+	else
+		memcpy(to, u->data + start, size);
+	u->out.size += size;
 }
 
 /* The @count bits of the number at bit @start, from its bit @low up. */
@@ -102,7 +119,8 @@ static void play_roles(struct ctf_unpacker *u, uint32_t roles, uint64_t value, u
 	}
 }
 
-static void unpack_number(struct ctf_unpacker *u, const struct ctf_type *type)
+static __attribute__((noinline)) void unpack_number(struct ctf_unpacker *u,
+						    const struct ctf_type *type)
 {
 	const struct sx_type *model = &type->model;
 	unsigned bytes = sx_type_bytes(model);
@@ -166,7 +184,8 @@ static uint64_t length_of(const struct ctf_unpacker *u, const struct ctf_type *t
 	return type->key ? u->values[type->key->slot] : type->length;
 }
 
-static void unpack_text(struct ctf_unpacker *u, const struct ctf_type *type)
+static __attribute__((noinline)) void unpack_text(struct ctf_unpacker *u,
+						  const struct ctf_type *type)
 {
 	struct sx_span text = { u->data + u->at / 8, SX_MIN((u->end - u->at) / 8, CTF_MAX_EVENT) };
 
@@ -181,13 +200,36 @@ static void unpack_text(struct ctf_unpacker *u, const struct ctf_type *type)
 	if (type->unit > 1)
 		convert_text(u, type, text);
 	else
-		sx_buf_span(&u->out, text);
+		copy_bytes(u, text.data - u->data, text.size);
 	if (type->model.is_dynamic)
 		sx_buf_char(&u->out, 0);
 }
 
+/* Most values are recorded in their packed form, and need only be copied. */
+SX_INLINE void unpack_part(struct ctf_unpacker *u, const struct ctf_type *type)
+{
+	size_t start = u->at / 8, left = (u->end - u->at) / 8, size = type->bits / 8;
+
+	if (SX_UNLIKELY(u->fault))
+		return;
+	if (type->kind == CTF_STRING && type->is_wordy)
+		size = strnlen((const char *)u->data + start, left) + 1;
+	else if (!type->is_plain)
+		size = SIZE_MAX;
+	if (size > SX_MIN(left, CTF_MAX_EVENT) || u->at & ((type->align - 1) | 7) || type->roles) {
+		sx_ctf_unpack(u, type);
+		return;
+	}
+	if (type->slot)
+		u->values[type->slot] = sx_extend(sx_load(u->data + start, size, type->model.swap),
+						  type->bits, type->model.is_signed);
+	copy_bytes(u, start, size);
+	u->at += 8 * (uint64_t)size;
+}
+
 /* A BLOB or an array. */
-static void unpack_run(struct ctf_unpacker *u, const struct ctf_type *type)
+static __attribute__((noinline)) void unpack_run(struct ctf_unpacker *u,
+						 const struct ctf_type *type)
 {
 	const struct ctf_type *element = type->element;
 	uint64_t count = length_of(u, type), start = u->at;
@@ -196,17 +238,18 @@ static void unpack_run(struct ctf_unpacker *u, const struct ctf_type *type)
 		put_number(u, 4, count);
 	if (!element || (sx_ctf_is_dense(element) && start % 8 == 0)) {
 		if (take(u, count, element ? element->bits : 8))
-			sx_buf_put(&u->out, u->data + start / 8, (u->at - start) / 8);
+			copy_bytes(u, start / 8, (u->at - start) / 8);
 		return;
 	}
 	for (uint64_t i = 0; i < count && !u->fault; i++, start = u->at) {
-		sx_ctf_unpack(u, element);
+		unpack_part(u, element);
 		if ((u->at == start && ++u->hollow > CTF_MAX_HOLLOW) || u->out.size > CTF_MAX_EVENT)
 			fail(u, CTF_TOO_LARGE);
 	}
 }
 
-static void unpack_choice(struct ctf_unpacker *u, const struct ctf_type *type)
+static __attribute__((noinline)) void unpack_choice(struct ctf_unpacker *u,
+						    const struct ctf_type *type)
 {
 	const struct ctf_choice *choice = NULL;
 
@@ -218,7 +261,7 @@ static void unpack_choice(struct ctf_unpacker *u, const struct ctf_type *type)
 		sx_ctf_unpack(u, choice ? type->element : NULL);
 	} else if (choice) {
 		put_number(u, 4, choice->option);
-		sx_ctf_unpack(u, type->members[choice->option].type);
+		unpack_part(u, type->members[choice->option].type);
 	} else {
 		fail(u, CTF_NO_OPTION);
 	}
@@ -236,7 +279,7 @@ void sx_ctf_unpack(struct ctf_unpacker *u, const struct ctf_type *type)
 		unpack_run(u, type);
 	} else if (type->kind == CTF_STRUCT) {
 		for (size_t i = 0; i < type->member_count; i++)
-			sx_ctf_unpack(u, type->members[i].type);
+			unpack_part(u, type->members[i].type);
 	} else {
 		unpack_choice(u, type);
 	}
@@ -281,7 +324,7 @@ void sx_ctf_unpack_record(struct ctf_unpacker *u, const struct ctf_type *const *
 			const struct ctf_type *type = roots[i]->members[j].type;
 			size_t start = u->out.size;
 
-			sx_ctf_unpack(u, type);
+			unpack_part(u, type);
 			if (u->out.size > CTF_MAX_EVENT)
 				fail(u, CTF_TOO_LARGE);
 			if (u->fault || u->out.failed)
