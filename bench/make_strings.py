@@ -1,6 +1,6 @@
-"""Write a user-space trace whose events are little but strings and sequences.
+"""Write a CTF 2 trace whose events are little but strings and sequences.
 
-usage: make_strings.py sequences|arrays|nested VERSION OUT MEGABYTES
+usage: make_strings.py sequences|arrays|variants OUT MEGABYTES
 """
 import pathlib
 import random
@@ -37,15 +37,15 @@ PAYLOADS = {
                          "m": length(40), "t": Words(Key("m"))}),
     "arrays": Struct({"x": Int(32), "n": length(9), "q": Array(Words(), Key("n")),
                       "p": Array(Struct({"a": Int(8), "b": Int(16)}), Key("n"))}),
-    "nested": Struct({"n": length(5), "rows": Array(Struct({
+    "variants": Struct({"n": length(5), "rows": Array(Struct({
         "name": Words(), "m": length(5), "items": Array(Int(16), Key("m")), "kind": Int(8, labels=CHOICES, values=[0, 1]),
         "value": Variant(Key("kind"), CHOICES, {"number": Int(64), "word": Words()})}), Key("n"))}),
 }
 
 
-def make(kind: str, version: int, out: pathlib.Path, megabytes: int) -> None:
+def make(kind: str, out: pathlib.Path, megabytes: int) -> None:
     rng = random.Random(1)
-    trace = Trace({1: ("app:e", PAYLOADS[kind]), 2: ("app:f", PAYLOADS[kind])}, version, env={"hostname": "h"})
+    trace = Trace({1: ("app:e", PAYLOADS[kind]), 2: ("app:f", PAYLOADS[kind])}, 2, env={"hostname": "h"})
     trace.write(out)
     for cpu in range(CPUS):
         packets = [bytearray(trace.packet([(1000 * i + rng.randrange(1000), rng.choice([1, 2]), None)
@@ -61,4 +61,4 @@ def make(kind: str, version: int, out: pathlib.Path, megabytes: int) -> None:
 
 
 if __name__ == "__main__":
-    make(sys.argv[1], int(sys.argv[2]), pathlib.Path(sys.argv[3]), int(sys.argv[4]))
+    make(sys.argv[1], pathlib.Path(sys.argv[2]), int(sys.argv[3]))
