@@ -2,8 +2,24 @@
 #include "base/escape.h"
 #include "write/line.h"
 
+enum { RECENT_BITS = 6 };
+
+/* What was written for a value: nothing, or a comma, the key and the label. */
+struct recent {
+	char text[48];
+	int64_t value;
+	uint8_t size;
+	bool is_set;
+};
+
+struct label {
+	struct sx_step step;
+	struct recent *recent; /* by value; NULL: the label depends on more than a number */
+};
+
 struct plan {
-	struct sx_step *fields, *labels;
+	struct sx_step *fields;
+	struct label *labels;
 	size_t field_count, label_count;
 	struct sx_piece before_labels;
 	bool has_text;
@@ -43,12 +59,13 @@ static void put_key(struct sx_buf *out, const struct sx_field *field, bool opens
 static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 {
 	struct plan *plan = sx_arena_new(&pen->arena, struct plan, 1);
-	struct sx_step *steps = sx_arena_new(&pen->arena, struct sx_step, 2 * cls->field_count);
+	struct sx_step *steps = sx_arena_new(&pen->arena, struct sx_step, cls->field_count);
+	struct label *labels = sx_arena_new(&pen->arena, struct label, cls->field_count);
 	struct sx_buf *text = &pen->scratch;
 
-	if (!plan || !steps)
+	if (!plan || !steps || !labels)
 		return NULL;
-	*plan = (struct plan){ steps, steps + cls->field_count,
+	*plan = (struct plan){ steps, labels,
 			       .has_text = cls->native->ops && cls->native->ops->render };
 	sx_buf_text(text, ",\"name\":");
 	sx_escape_json(text, sx_span_of(cls->name));
@@ -60,13 +77,19 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 		put_key(text, field, field->type.kind == SX_STRING);
 		plan->fields[plan->field_count++] = sx_pen_step(pen, field);
 	}
-	sx_buf_text(text, "},\"labels\":{");
+	sx_buf_text(text, "},\"labels\":");
 	plan->before_labels = sx_pen_piece(pen);
 	sx_class_each(field, cls) {
 		if (!sx_field_is_listed(field) || !sx_field_has_labels(field))
 			continue;
+		sx_buf_char(text, ',');
 		put_key(text, field, true);
-		plan->labels[plan->label_count++] = sx_pen_step(pen, field);
+
+		struct label *label = &plan->labels[plan->label_count++];
+
+		label->step = sx_pen_step(pen, field);
+		if (field->type.kind == SX_INT && field->type.show != SX_SHOW_SYMBOL)
+			label->recent = sx_arena_new(&pen->arena, struct recent, 1 << RECENT_BITS);
 	}
 	return plan;
 }
@@ -90,26 +113,66 @@ SX_INLINE void put_fields(struct sx_pen *pen, const struct plan *plan, const str
 	}
 }
 
+static void put_label(struct sx_pen *pen, const struct sx_step *step, const struct sx_event *event)
+{
+	struct sx_buf *out = &pen->out;
+	size_t before = out->size;
+
+	sx_buf_piece(out, step->before);
+
+	size_t start = out->size;
+
+	if (sx_display_label(out, event, step->field))
+		sx_pen_escape(pen, start, SX_FOR_JSON, '"');
+	else
+		out->size = before;
+}
+
+SX_INLINE void put_recent_label(struct sx_pen *pen, const struct label *label,
+				const struct sx_event *event)
+{
+	struct sx_buf *out = &pen->out;
+	int64_t value = sx_field_int(event, label->step.field);
+	struct recent *recent =
+		&label->recent[(uint64_t)value * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS)];
+	size_t start = out->size;
+
+	if (SX_LIKELY(recent->is_set && recent->value == value &&
+		      sx_buf_room(out, sizeof(recent->text)))) {
+		memcpy(out->data + start, recent->text, sizeof(recent->text));
+		out->size = start + recent->size;
+		return;
+	}
+	put_label(pen, &label->step, event);
+	if (out->size - start > sizeof(recent->text) || out->failed)
+		return;
+	recent->value = value;
+	recent->size = out->size - start;
+	recent->is_set = true;
+	memcpy(recent->text, out->data + start, recent->size);
+}
+
 SX_INLINE void put_labels(struct sx_pen *pen, const struct plan *plan, const struct sx_event *event)
 {
 	struct sx_buf *out = &pen->out;
 
 	sx_buf_piece(out, plan->before_labels);
-	for (size_t i = 0, first = out->size; i < plan->label_count; i++) {
-		size_t before = out->size;
 
-		if (before != first)
-			sx_buf_char(out, ',');
-		sx_buf_piece(out, plan->labels[i].before);
+	size_t first = out->size;
 
-		size_t start = out->size;
-
-		if (sx_display_label(out, event, plan->labels[i].field))
-			sx_pen_escape(pen, start, SX_FOR_JSON, '"');
+	for (const struct label *label = plan->labels; label < plan->labels + plan->label_count;
+	     label++) {
+		if (label->recent)
+			put_recent_label(pen, label, event);
 		else
-			out->size = before;
+			put_label(pen, &label->step, event);
 	}
-	sx_buf_char(out, '}');
+	/* The opening brace takes the place of the first comma, if there is one. */
+	if (sx_buf_room(out, 2)) {
+		out->size += out->size == first;
+		out->data[first] = '{';
+		out->data[out->size++] = '}';
+	}
 }
 
 SX_INLINE void put_text(struct sx_pen *pen, const struct sx_event *event)

@@ -44,6 +44,14 @@ class Compounds(support.Case):
         self.assertIn(" ".join(f"{name}=1" for name in shown), self.lines("text", folder)[0])
         self.assertIn(", ".join(f"{name} = 1" for name in shown), self.lines("babeltrace", folder)[0])
 
+    def test_labels_of_many_values_and_lengths(self):
+        names = {value: '"' * (value % 3) + "x" * (value % 70) + str(value) for value in range(0, 400, 2)}
+        kind = Int(16, labels={name: [[value, value]] for value, name in names.items()})
+        rows = [{"a": i * 7 % 400, "b": i // 2 % 400} for i in range(2000)]
+        _, folder = self.write(Struct({"a": kind, "b": kind}), rows)
+        self.assertEqual([event["labels"] for event in self.events(folder, "-e", "e")],
+                         [{key: names[value] for key, value in row.items() if value in names} for row in rows])
+
     def test_many_empty_structures(self):
         trace, folder = self.write(Struct({"q": Array(Struct({}), 60_000)}), [{"q": [{}] * 60_000}])
         self.assertEqual(essence(self.events(folder)), trace.written)
