@@ -32,7 +32,7 @@ foreach(source ${unit_tests})
 endforeach()
 
 # The tests that CI repeats under ASan and UBSan, as a 32-bit program, and under TSan.
-set(property_tests "random|propert|^perf-|^kernel-")
+set(property_tests "random|propert|^ctf-(classes|compounds)|^perf-|^kernel-")
 set(reader_tests "^(perf|ftrace|ctf|rtems|kernel)-")
 set(threads_tests "^command-jobs$|^view-protocol$")
 

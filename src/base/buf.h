@@ -21,6 +21,15 @@ SX_INLINE char *sx_buf_room(struct sx_buf *buf, size_t more)
 							     sx_buf_grow(buf, more);
 }
 
+/* The same for a caller who writes at @at, and lets the size lag behind. */
+SX_INLINE char *sx_room_at(struct sx_buf *out, char *at, size_t size)
+{
+	if (SX_LIKELY((size_t)(out->data + out->capacity - at) > size))
+		return at;
+	out->size = at - out->data;
+	return sx_buf_grow(out, size);
+}
+
 SX_INLINE void sx_buf_put(struct sx_buf *buf, const void *data, size_t size)
 {
 	char *at = sx_buf_room(buf, size);

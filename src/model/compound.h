@@ -52,15 +52,6 @@ SX_INLINE char *sx_put_mark(char *at, const char *mark)
 	return (char *)memcpy(at, mark, strlen(mark)) + strlen(mark);
 }
 
-/* The same place, with room for @size bytes, or NULL. */
-SX_INLINE char *sx_room_at(struct sx_buf *out, char *at, size_t size)
-{
-	if (SX_LIKELY((size_t)(out->data + out->capacity - at) > size))
-		return at;
-	out->size = at - out->data;
-	return sx_buf_grow(out, size);
-}
-
 SX_INLINE struct sx_spot sx_put_packed_string(const struct sx_style *style,
 					      const struct sx_compound_writer *w,
 					      struct sx_spot spot, const struct sx_type *type)

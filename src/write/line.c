@@ -176,7 +176,8 @@ struct sx_message sx_pen_message(struct sx_pen *pen, const struct sx_class *cls)
 			continue;
 		if (message.step_count)
 			sx_buf_char(&pen->scratch, ' ');
-		message.steps[message.step_count++] = message_step(pen, &cls->fields[i]);
+		message.steps[message.step_count] = message_step(pen, &cls->fields[i]);
+		message.room += sx_step_room(&message.steps[message.step_count++]);
 	}
 	return message;
 }
@@ -184,16 +185,27 @@ struct sx_message sx_pen_message(struct sx_pen *pen, const struct sx_class *cls)
 void sx_buf_fields(struct sx_buf *out, const struct sx_message *message,
 		   const struct sx_event *event)
 {
-	for (size_t i = 0; i < message->step_count; i++) {
-		const struct sx_step *step = &message->steps[i];
+	const struct sx_step *step = message->steps, *end = step + message->step_count;
+	char *at = sx_buf_room(out, message->room);
 
-		if (sx_buf_step(out, step, event))
+	for (; SX_LIKELY(at) && step < end; step++) {
+		at = sx_put_step(at, step, event);
+		if (step->kind <= SX_STEP_HEX)
 			continue;
 		if (step->kind == SX_STEP_STRING) {
-			sx_buf_field_text(out, event, step->field);
-			sx_buf_char(out, '"');
+			struct sx_span text = sx_field_span(event, step->field);
+
+			at = sx_room_at(out, at, text.size + message->room);
+			if (SX_UNLIKELY(!at))
+				return;
+			at += sx_copy_plain(at, text, sx_event_readable(event, text), sx_nul_bytes);
+			*at++ = '"';
 		} else {
+			out->size = at - out->data;
 			sx_display_field(out, event, step->field);
+			at = sx_buf_room(out, message->room);
 		}
 	}
+	if (SX_LIKELY(at))
+		out->size = at - out->data;
 }

@@ -107,6 +107,7 @@ sx_pen_lines(struct sx_pen *pen, const struct sx_chunk *chunk, sx_plan_fn *make,
 			__builtin_prefetch(chunk->events[i + 2 * AHEAD]);
 			__builtin_prefetch(chunk->events[i + AHEAD]->data);
 			__builtin_prefetch(chunk->events[i + AHEAD]->data + 63);
+			__builtin_prefetch(chunk->events[i + AHEAD]->aux);
 		}
 		put(pen, SX_NEED(sx_pen_plan(pen, event->cls, make)), event);
 	}
@@ -204,25 +205,35 @@ struct sx_step {
 /* The step for @field's raw value, after the content of @pen->scratch. */
 struct sx_step sx_pen_step(struct sx_pen *pen, const struct sx_field *field);
 
-/* Append @step->before, and the value if it is an integer. False: the caller adds the value. */
+static inline size_t sx_step_room(const struct sx_step *step)
+{
+	return step->before.size + SX_BLOCK + SX_NUMBER_ROOM;
+}
+
+/* Write @step->before, and the value if it is an integer. */
+SX_INLINE char *sx_put_step(char *at, const struct sx_step *step, const struct sx_event *event)
+{
+	at = sx_put_piece(at, step->before);
+	if (step->kind == SX_STEP_SIGNED)
+		return sx_put_i64(at, sx_field_int(event, step->field));
+	if (step->kind == SX_STEP_UNSIGNED)
+		return sx_put_u64(at, sx_field_int(event, step->field));
+	if (step->kind != SX_STEP_HEX)
+		return at;
+	return sx_put_hex(
+		at, sx_extend(sx_field_int(event, step->field), step->field->type.bits, false),
+		false);
+}
+
+/* Append the same. False: the caller adds the value. */
 SX_INLINE bool sx_buf_step(struct sx_buf *out, const struct sx_step *step,
 			   const struct sx_event *event)
 {
-	char *at = sx_buf_room(out, step->before.size + SX_BLOCK + SX_NUMBER_ROOM);
+	char *at = sx_buf_room(out, sx_step_room(step));
 
 	if (SX_UNLIKELY(!at))
 		return true;
-	at = sx_put_piece(at, step->before);
-	if (step->kind == SX_STEP_SIGNED)
-		at = sx_put_i64(at, sx_field_int(event, step->field));
-	else if (step->kind == SX_STEP_UNSIGNED)
-		at = sx_put_u64(at, sx_field_int(event, step->field));
-	else if (step->kind == SX_STEP_HEX)
-		at = sx_put_hex(
-			at,
-			sx_extend(sx_field_int(event, step->field), step->field->type.bits, false),
-			false);
-	out->size = at - out->data;
+	out->size = sx_put_step(at, step, event) - out->data;
 	return step->kind <= SX_STEP_HEX;
 }
 
@@ -232,6 +243,7 @@ struct sx_message {
 		       struct sx_buf *out);
 	struct sx_step *steps;
 	size_t step_count;
+	size_t room; /* for all steps, less the values that are not integers */
 };
 
 /* Failure sticks in @pen->scratch. */
