@@ -1,4 +1,5 @@
 """Clocks, contexts, losses, seeking, and traces in many files or folders."""
+import json
 import pathlib
 import random
 import re
