@@ -222,9 +222,10 @@ SX_INLINE struct sx_span sx_field_text(const struct sx_event *event, const struc
 /* Up to where the bytes from @span on may be read, which is further if they are in the payload. */
 SX_INLINE const uint8_t *sx_event_readable(const struct sx_event *event, struct sx_span span)
 {
-	bool is_inside = (uintptr_t)span.data - (uintptr_t)event->data < event->size;
+	uintptr_t offset = (uintptr_t)span.data - (uintptr_t)event->data;
 
-	return is_inside ? event->data + event->size : span.data + span.size;
+	return span.data +
+	       (offset < event->size ? SX_MAX(event->size - offset, span.size) : span.size);
 }
 
 /* Append sx_field_text(). */

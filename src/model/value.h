@@ -13,8 +13,7 @@ struct sx_value {
 };
 
 struct sx_value sx_field_value(const struct sx_event *event, const struct sx_field *field);
-/* The same by address, until the end of the block. A copy of a value just made stalls the
- * processor. */
+/* The same by address, for this block: copying a value that was just made is slow. */
 #define SX_VALUE_OF(event, field) ((const struct sx_value[]){ sx_field_value(event, field) })
 
 /* The sx_packed_*() functions read the @bytes of a compound in one pass. */

@@ -87,8 +87,7 @@ struct ctf_type {
 	enum ctf_order order;
 	bool is_reversed; /* its bits are in the order that is unusual for its byte order */
 	bool is_whole; /* if it starts at the start of a byte, it ends at the end of one */
-	bool needs_link; /* it or a part has a path or a role, so its meaning depends on its place
-			  */
+	bool needs_link; /* it or a part has a path or a role, which depend on its place */
 	bool is_character; /* TSDL: an array of these is a string */
 	uint8_t unit; /* bytes in a string's code unit */
 	uint8_t depth;

@@ -105,8 +105,7 @@ static struct sx_error *add_group(struct ctf_output *output, const field_list *f
 	return sx_ctf_shape_scope(&output->arena, fields->items, fields->count, &group->common);
 }
 
-/* Classes with the same common fields share a group. Those of a family need not all be completed.
- */
+/* Classes with the same common fields share a group. One class tells those of its family. */
 struct grouping {
 	field_list fields;
 	struct sx_map by_fields, by_family; /* to one more than a group's index */
