@@ -60,21 +60,6 @@ static inline bool sx_starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
-static inline bool sx_is_word_part(char c)
-{
-	return (unsigned)((c | 0x20) - 'a') < 26 || c == '_' || (unsigned)(c - '0') < 10;
-}
-
-/* The length of the C identifier at the start of @text. */
-static inline size_t sx_identifier_length(const char *text)
-{
-	size_t length = 0;
-
-	while (sx_is_word_part(text[length]))
-		length++;
-	return (unsigned)(*text - '0') < 10 ? 0 : length;
-}
-
 #define SX_DEFINE_LOAD(bits)                                              \
 	SX_INLINE uint##bits##_t sx_load##bits(const void *at, bool swap) \
 	{                                                                 \

@@ -1,5 +1,7 @@
 #include "base/escape.h"
 
+#include <stdio.h>
+
 /* The length of the well-formed UTF-8 sequence that starts with the non-ASCII *@at, or 0. */
 static size_t utf8_length(const uint8_t *at, size_t left)
 {
@@ -15,43 +17,70 @@ static size_t utf8_length(const uint8_t *at, size_t left)
 	return length;
 }
 
-SX_INLINE void escape(struct sx_buf *out, struct sx_span text, bool json)
+/* Write the odd character at *@from, and step over it. */
+SX_INLINE char *put_odd(char *at, const uint8_t **from, const uint8_t *end, enum sx_medium medium)
 {
-	size_t done = 0;
+	const uint8_t *first = *from;
+	uint8_t c = *first;
+	size_t length = c >= 0x80 ? utf8_length(first, end - first) : 0;
 
-	for (size_t i = 0; i < text.size; i++) {
-		uint8_t c = text.data[i];
-
-		if (SX_LIKELY(c >= 0x20 && c < 0x7f && (!json || (c != '"' && c != '\\'))))
-			continue;
-
-		size_t length = c >= 0x80 ? utf8_length(text.data + i, text.size - i) : 0;
-
-		/* U+0080 to U+009F are controls too, and some terminals obey them. */
-		if (length && (c != 0xc2 || text.data[i + 1] >= 0xa0)) {
-			i += length - 1;
-			continue;
-		}
-		sx_buf_put(out, text.data + done, i - done);
-		if (json && length)
-			c = text.data[++i];
-		done = i + 1;
-		if (c == '\n' || c == '\t' || c == '\r')
-			sx_buf_text(out, c == '\n' ? "\\n" : (c == '\t' ? "\\t" : "\\r"));
-		else if (c == '"' || c == '\\')
-			sx_buf_put(out, (char[]){ '\\', c }, 2);
-		else if (json)
-			sx_buf_printf(out, "\\u%04x", c >= 0x80 && !length ? 0xfffd : c);
-		else
-			sx_buf_printf(out, "\\x%02x", c);
+	/* U+0080 to U+009F are controls too, and some terminals obey them. */
+	if (length && (c != 0xc2 || first[1] >= 0xa0)) {
+		for (size_t i = 0; i < length; i++)
+			*at++ = *(*from)++;
+		return at;
 	}
-	if (done < text.size)
-		sx_buf_put(out, text.data + done, text.size - done);
+	if (medium == SX_FOR_JSON && length)
+		c = *++*from;
+	++*from;
+	if (medium == SX_FOR_LINES && (c == '\n' || c == '\t')) {
+		*at = c;
+		return at + 1;
+	}
+	if (c == '\n' || c == '\t' || c == '\r' || c == '"' || c == '\\') {
+		at[0] = medium == SX_FOR_CSV && c == '"' ? '"' : '\\';
+		at[1] = c == '\n' ? 'n' : (c == '\t' ? 't' : (c == '\r' ? 'r' : c));
+		return at + 2;
+	}
+	if (medium == SX_FOR_JSON)
+		return at + sprintf(at, "\\u%04x", c >= 0x80 && !length ? 0xfffd : c);
+	return at + sprintf(at, "\\x%02x", c);
+}
+
+SX_INLINE void escape(struct sx_buf *out, struct sx_span text, enum sx_medium medium)
+{
+	if (!text.size)
+		return;
+	for (const uint8_t *from = text.data, *end = from + text.size; from < end;) {
+		char *at = sx_buf_room(out, end - from + 32);
+
+		if (!at)
+			return;
+
+		size_t size = sx_copy_plain(at, (struct sx_span){ from, end - from }, end,
+					    sx_odd_in(medium));
+
+		at += size;
+		from += size;
+		out->size = (from < end ? put_odd(at, &from, end, medium) : at) - out->data;
+	}
 }
 
 void sx_escape_json_inside(struct sx_buf *out, struct sx_span text)
 {
-	escape(out, text, true);
+	escape(out, text, SX_FOR_JSON);
+}
+
+void sx_escape_for(struct sx_buf *out, struct sx_span text, enum sx_medium medium)
+{
+	if (medium == SX_FOR_JSON)
+		sx_escape_json_inside(out, text);
+	else if (medium == SX_FOR_CSV)
+		escape(out, text, SX_FOR_CSV);
+	else if (medium == SX_FOR_LINES)
+		escape(out, text, SX_FOR_LINES);
+	else
+		sx_escape_terminal(out, text);
 }
 
 void sx_escape_json(struct sx_buf *out, struct sx_span text)
@@ -63,7 +92,7 @@ void sx_escape_json(struct sx_buf *out, struct sx_span text)
 
 void sx_escape_terminal(struct sx_buf *out, struct sx_span text)
 {
-	escape(out, text, false);
+	escape(out, text, SX_FOR_LINE);
 }
 
 size_t sx_text_columns(struct sx_span text)

@@ -15,6 +15,22 @@ static inline sx_bytes sx_odd_for_json(sx_bytes bytes)
 	return sx_odd_for_terminal(bytes) | (bytes == '"') | (bytes == '\\');
 }
 
+static inline sx_bytes sx_odd_for_csv(sx_bytes bytes)
+{
+	return sx_odd_for_terminal(bytes) | (bytes == '"');
+}
+
+/* For JSON and CSV, the inside of a quoted string. */
+enum sx_medium { SX_FOR_LINE, SX_FOR_LINES /* keeps newlines and tabs */, SX_FOR_JSON, SX_FOR_CSV };
+
+SX_INLINE sx_odd_fn *sx_odd_in(enum sx_medium medium)
+{
+	if (medium == SX_FOR_JSON)
+		return sx_odd_for_json;
+	return medium == SX_FOR_CSV ? sx_odd_for_csv : sx_odd_for_terminal;
+}
+
+void sx_escape_for(struct sx_buf *out, struct sx_span text, enum sx_medium medium);
 /* A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void sx_escape_json(struct sx_buf *out, struct sx_span text);
 /* The same without the quotes. */

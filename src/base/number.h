@@ -60,6 +60,11 @@ SX_INLINE char *sx_put_i64(char *at, int64_t value)
 	return sx_put_u64(at + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
+SX_INLINE char *sx_put_decimal(char *at, int64_t value, bool is_signed)
+{
+	return is_signed ? sx_put_i64(at, value) : sx_put_u64(at, value);
+}
+
 /* All but the last eight digits of a number. A zeroed one is valid. */
 struct sx_leading {
 	uint64_t value;

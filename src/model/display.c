@@ -317,7 +317,7 @@ static void add_json_scalar(const struct sx_compound_writer *w, const struct sx_
 
 SX_INLINE char *put_json_integer(char *at, const struct sx_type *type, int64_t value)
 {
-	return type->is_signed ? sx_put_i64(at, value) : sx_put_u64(at, value);
+	return sx_put_decimal(at, value, type->is_signed);
 }
 
 static const struct sx_style json_style = {

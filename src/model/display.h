@@ -19,7 +19,7 @@ SX_INLINE char *sx_put_plain(char *at, const struct sx_type *type, const struct 
 		return NULL;
 	if (type->show == SX_SHOW_DECIMAL ||
 	    (type->show == SX_SHOW_ERRNO && type->is_signed && value >= 0))
-		return type->is_signed ? sx_put_i64(at, value) : sx_put_u64(at, value);
+		return sx_put_decimal(at, value, type->is_signed);
 	if (type->show != SX_SHOW_HEX && type->show != SX_SHOW_POINTER)
 		return NULL;
 	memcpy(at, "0x", 2);

@@ -4,7 +4,8 @@
  * A value inside an array, structure, variant or optional is in the packed form: no padding, and
  *   integer, float   sx_type_bytes() bytes, swapped if the type says so
  *   string           @length bytes, or when dynamic the text and a NUL
- *   blob, array      when dynamic a host-order u32 count, then the elements
+ *   blob, array      when dynamic a host-order u32 count, then the elements; with a @counter, the
+ *                    member just before it is the count
  *   structure        the members in order
  *   variant          a host-order u32 index into @members, then that member
  *   optional         a byte that says whether @element follows
@@ -64,6 +65,7 @@ struct sx_type {
 	/* The earlier sibling, if any, whose value is this one's length, or whose label picks it.
 	 */
 	const char *link;
+	const struct sx_type *counter; /* an unsigned integer's, or NULL */
 	/* Labels that belong to the type: a CTF enumeration or a cast. See sx_field_meaning(). */
 	const struct sx_meaning *meaning;
 	const void *detail; /* the reader's own description */

@@ -34,6 +34,12 @@ SX_INLINE size_t sx_packed_head(const struct sx_type *type, struct sx_cursor *c)
 		return type->member_count;
 	if (type->kind == SX_OPTIONAL)
 		return !!sx_cursor_u8(c);
+	if (type->counter) {
+		unsigned bytes = sx_type_bytes(type->counter);
+
+		return c->overrun ? 0 :
+				    sx_load(c->data + c->at - bytes, bytes, type->counter->swap);
+	}
 	return type->is_dynamic || type->kind == SX_VARIANT ? sx_cursor_u32(c) : type->length;
 }
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/letters.h"
 #include "probe/cast.h"
 
 static const struct keyword {
@@ -83,7 +84,7 @@ bool sx_cast_parse_number(struct sx_cast_parser *parser, int64_t *out)
 
 	uint64_t value = strtoull(at, &end, base);
 
-	if (errno || isalnum((uint8_t)*end) || *end == '_' || (is_negative && value > 1ULL << 63))
+	if (errno || sx_is_word(*end) || (is_negative && value > 1ULL << 63))
 		return false;
 	*out = is_negative ? -value : value;
 	parser->at = end;

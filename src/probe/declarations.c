@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/letters.h"
+
 #define wrong(...) sx_error_new(SX_ERR_USAGE, __VA_ARGS__)
 
 struct reader {

@@ -4,6 +4,7 @@
 #include <sextant/probe.h>
 
 #include "base/file.h"
+#include "base/letters.h"
 #include "probe/fetch.h"
 #include "probe/location.h"
 #include "probe/sites.h"
@@ -64,8 +65,7 @@ static struct sx_error *name_probe(struct probe *probe, const struct sx_site *si
 	const char *file = basename(definer->path), *name = spec->event ?: site->function ?: "";
 	int length = sx_identifier_length(name), file_length = 0;
 
-	while (file_length < 50 &&
-	       (isalnum((uint8_t)file[file_length]) || file[file_length] == '_'))
+	while (file_length < 50 && sx_is_word(file[file_length]))
 		file_length++;
 	probe->group = spec->group ?: "probe";
 	if (!spec->group && definer->binary->kind == SX_BINARY_PROGRAM)

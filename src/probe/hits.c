@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/letters.h"
 #include "model/scan.h"
 #include "model/trace.h"
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <limits.h>
 
+#include "base/letters.h"
 #include "base/vec.h"
 #include "probe/cast.h"
 

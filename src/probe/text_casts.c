@@ -1,7 +1,6 @@
 #include "probe/text_casts.h"
 
-#include <ctype.h>
-
+#include "base/letters.h"
 #include "model/display.h"
 #include "model/source.h"
 
@@ -41,8 +40,7 @@ static size_t find_value(const char *text, size_t at, size_t end, const char *na
 	for (const char *found; (found = memmem(text + at, end - at, name, length));) {
 		size_t start = found - text, after = start + length;
 
-		if ((start == at || !(isalnum((uint8_t)found[-1]) || found[-1] == '_')) &&
-		    after + 1 < end) {
+		if ((start == at || !sx_is_word(found[-1])) && after + 1 < end) {
 			if (text[after] == '=')
 				return after + 1;
 			if (text[after] == ':' && text[after + 1] == ' ')

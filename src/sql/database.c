@@ -1,5 +1,6 @@
 /* Opening a connection, and naming its tables. */
 #include "sql/database.h"
+#include "base/letters.h"
 
 enum { STEPS_BETWEEN_CHECKS = 100000 };
 

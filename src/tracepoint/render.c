@@ -64,17 +64,7 @@ static void put_probe_string(const struct sx_step *step, struct sx_eval *ev, str
 
 SX_INLINE char *put_name(char *at, const uint8_t *name)
 {
-	const uint64_t low7 = 0x7f7f7f7f7f7f7f7f;
-
-	memcpy(at, name, 16);
-	for (size_t half = 0; half < 16; half += 8) {
-		uint64_t word = sx_load64(name + half, SX_HOST_BIG_ENDIAN);
-		uint64_t zeros = ~(((word & low7) + low7) | word | low7);
-
-		if (zeros)
-			return at + half + __builtin_ctzll(zeros) / 8;
-	}
-	return at + 16;
+	return at + sx_copy_plain(at, (struct sx_span){ name, 16 }, name + 16, sx_nul_bytes);
 }
 
 SX_INLINE char *put_pointer(char *at, uint64_t value)

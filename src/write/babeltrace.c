@@ -315,8 +315,7 @@ SX_INLINE char *put_steps(char *at, struct sx_pen *pen, const struct plan *plan,
 
 		at = sx_put_piece(at, step->before);
 		if (step->kind <= UNSIGNED) {
-			at = sx_bt_put_decimal(at, sx_field_int(event, field),
-					       step->kind == SIGNED);
+			at = sx_put_decimal(at, sx_field_int(event, field), step->kind == SIGNED);
 		} else if (step->kind == HEX) {
 			at = sx_bt_put_hex(at, &field->type, sx_field_int(event, field));
 		} else if (step->kind == FIXED_TEXT) {

@@ -30,7 +30,7 @@ char *sx_bt_put_integer(char *at, const struct sx_type *type, int64_t value)
 	case SX_SHOW_BOOL:
 		return stpcpy(at, value ? "true" : "false");
 	default:
-		return sx_bt_put_decimal(at, value, type->is_signed);
+		return sx_put_decimal(at, value, type->is_signed);
 	}
 }
 
@@ -99,48 +99,24 @@ char *sx_bt_put_float(char *at, double value)
 	return put_in_base(put_in_base(at + 2, abs(exponent) / 10, 4, 1), abs(exponent) % 10, 4, 1);
 }
 
-static char *put_hex_byte(char *at, uint8_t byte)
+const char sx_bt_escapes[] = {
+	['\a'] = 'a', ['\b'] = 'b', ['\033'] = 'e', ['\f'] = 'f',  ['\n'] = 'n', ['\r'] = 'r',
+	['\t'] = 't', ['\v'] = 'v', ['\\'] = '\\',  ['\''] = '\'', ['"'] = '"',	 ['?'] = '?'
+};
+
+static void add_escaped(struct sx_buf *out, struct sx_span text)
 {
-	*at++ = "0123456789abcdef"[byte >> 4];
-	*at++ = "0123456789abcdef"[byte & 15];
-	return at;
-}
+	char *at = sx_buf_room(out, sx_bt_string_room(text.size));
 
-static char *put_escape(char *at, uint8_t byte)
-{
-	static const char plain[] = "\a\b\033\f\n\r\t\v\\'\"?", letters[] = "abefnrtv\\'\"?";
-	const char *found = strchr(plain, byte);
-
-	*at++ = '\\';
-	*at++ = found ? letters[found - plain] : 'x';
-	return found ? at : put_hex_byte(at, byte);
-}
-
-char *sx_bt_put_escaped(char *at, struct sx_span text)
-{
-	const uint8_t *end = text.data + text.size;
-
-	for (;;) {
-		size_t size = sx_copy_plain(at, text, end, sx_bt_odd_bytes);
-
-		if (size == text.size || !text.data[size])
-			return at + size;
-		at = put_escape(at + size, text.data[size]);
-		text.data += size + 1;
-		text.size -= size + 1;
-	}
+	if (at)
+		out->size = sx_bt_put_text(at, text, text.data + text.size) - out->data;
 }
 
 static void put_string(struct sx_buf *out, struct sx_span text)
 {
-	char *at = sx_buf_room(out, sx_bt_string_room(text.size));
-
-	if (!at)
-		return;
-	*at = '"';
-	at = sx_bt_put_escaped(at + 1, text);
-	*at = '"';
-	out->size = at + 1 - out->data;
+	sx_buf_char(out, '"');
+	add_escaped(out, text);
+	sx_buf_char(out, '"');
 }
 
 static char *put_number(char *at, const struct sx_value *value)
@@ -240,7 +216,7 @@ static void put_blob(struct sx_buf *out, struct sx_span bytes)
 		return;
 	at = stpcpy(at, "{ ");
 	for (size_t i = 0; i < bytes.size; i++) {
-		at = put_hex_byte(at, bytes.data[i]);
+		at = sx_bt_put_byte(at, bytes.data[i]);
 		*at++ = ' ';
 	}
 	*at = '}';
@@ -287,17 +263,9 @@ SX_INLINE char *put_integer(char *at, const struct sx_type *type, int64_t value)
 	if (type->meaning)
 		return NULL;
 	if (type->show == SX_SHOW_DECIMAL)
-		return type->is_signed ? sx_put_i64(at, value) : sx_put_u64(at, value);
+		return sx_put_decimal(at, value, type->is_signed);
 	return type->show == SX_SHOW_HEX ? sx_bt_put_hex(at, type, value) :
 					   sx_bt_put_integer(at, type, value);
-}
-
-static void add_escaped(struct sx_buf *out, struct sx_span text)
-{
-	char *at = sx_buf_room(out, sx_bt_string_room(text.size));
-
-	if (at)
-		out->size = sx_bt_put_escaped(at, text) - out->data;
 }
 
 static sx_compound_fn put_compound;

@@ -12,19 +12,6 @@ char *sx_bt_put_integer(char *at, const struct sx_type *type, int64_t value);
 /* As printf's %g. */
 char *sx_bt_put_float(char *at, double value);
 
-SX_INLINE char *sx_bt_put_decimal(char *at, int64_t value, bool is_signed)
-{
-	if ((uint64_t)value < 10) {
-		*at = '0' + value;
-		return at + 1;
-	}
-	if (is_signed && value < 0) {
-		*at++ = '-';
-		value = -(uint64_t)value;
-	}
-	return sx_put_u64(at, value);
-}
-
 SX_INLINE char *sx_bt_put_hex(char *at, const struct sx_type *type, int64_t value)
 {
 	uint64_t bits = sx_extend(value, (type->bits + 3) & ~3, false);
@@ -43,9 +30,6 @@ static inline size_t sx_bt_string_room(size_t size)
 	return 4 * size + 32;
 }
 
-/* @text up to its first NUL, without quotes. */
-char *sx_bt_put_escaped(char *at, struct sx_span text);
-
 static inline sx_bytes sx_bt_odd_bytes(sx_bytes bytes)
 {
 	uint8_t __attribute__((vector_size(16))) v = (__typeof__(v))bytes;
@@ -53,14 +37,35 @@ static inline sx_bytes sx_bt_odd_bytes(sx_bytes bytes)
 	return (v < ' ') | (v == '"') | (v == '\'') | (v == '\\') | ((v | 0x40) == 0x7f);
 }
 
-/* The same, and quicker for plain text. All up to @readable may be read, even past the text. */
+/* For each odd byte, the letter after its backslash; 0 if it is written in hexadecimal. */
+extern const char sx_bt_escapes[128];
+
+SX_INLINE char *sx_bt_put_byte(char *at, uint8_t byte)
+{
+	at[0] = "0123456789abcdef"[byte >> 4];
+	at[1] = "0123456789abcdef"[byte & 15];
+	return at + 2;
+}
+
+/* @text up to its first NUL, without quotes. All up to @readable may be read, even past the text.
+ */
 SX_INLINE char *sx_bt_put_text(char *at, struct sx_span text, const uint8_t *readable)
 {
-	size_t size = sx_copy_plain(at, text, readable, sx_bt_odd_bytes);
+	for (;;) {
+		size_t size = sx_copy_plain(at, text, readable, sx_bt_odd_bytes);
 
-	if (SX_LIKELY(size == text.size || !text.data[size]))
-		return at + size;
-	return sx_bt_put_escaped(at + size, (struct sx_span){ text.data + size, text.size - size });
+		at += size;
+		if (SX_LIKELY(size == text.size || !text.data[size]))
+			return at;
+
+		uint8_t byte = text.data[size];
+
+		*at++ = '\\';
+		*at++ = sx_bt_escapes[byte] ?: 'x';
+		if (!sx_bt_escapes[byte])
+			at = sx_bt_put_byte(at, byte);
+		text = (struct sx_span){ text.data + size + 1, text.size - size - 1 };
+	}
 }
 
 struct sx_bt_writer {

@@ -79,59 +79,16 @@ char *sx_put_new_time(struct sx_pen *pen, char *at, int64_t ns, unsigned width)
 	return at + gap + size;
 }
 
-/* How many of 16 bytes come before the first odd one. */
-SX_INLINE size_t plain_start(const char *text, enum sx_medium medium)
-{
-	return __builtin_ctz(sx_bytes_mask(sx_odd_bytes(text, medium)) | 1 << 16);
-}
-
-/* Plain stretches are copied in blocks, so @text needs a readable one after its end. */
-static void escape_runs(struct sx_buf *out, struct sx_span text, enum sx_medium medium)
-{
-	const uint8_t *at = text.data, *end = at + text.size;
-
-	while (at < end) {
-		char *to = sx_buf_room(out, 2 * SX_BLOCK);
-		size_t plain = plain_start((const char *)at, medium);
-
-		plain = SX_MIN(plain, (size_t)(end - at));
-
-		const uint8_t *odd = at + plain;
-
-		if (!to)
-			return;
-		memcpy(to, at, 16);
-		out->size += plain;
-		at = odd;
-		if (plain == 16 || at == end)
-			continue;
-		if (*at == '"' || *at == '\\') {
-			to[plain] = medium == SX_FOR_CSV ? '"' : '\\';
-			to[plain + 1] = *at++;
-			out->size += 2;
-		} else if (medium == SX_FOR_LINES && (*at == '\n' || *at == '\t')) {
-			out->data[out->size++] = *at++;
-		} else {
-			for (at++; at < end && *at >= 0x80;)
-				at++;
-			(medium == SX_FOR_JSON ? sx_escape_json_inside : sx_escape_terminal)(
-				out, (struct sx_span){ odd, at - odd });
-		}
-	}
-}
-
 void sx_pen_escape_slow(struct sx_pen *pen, size_t start, enum sx_medium medium)
 {
-	struct sx_buf *out = &pen->out;
+	struct sx_buf *out = &pen->out, *copy = &pen->scratch;
 
 	if (out->failed)
 		return;
-	sx_buf_put(&pen->scratch, out->data + start, out->size - start);
-
-	struct sx_piece copy = borrow_scratch(pen);
-
+	sx_buf_put(copy, out->data + start, out->size - start);
 	out->size = start;
-	escape_runs(out, (struct sx_span){ (const uint8_t *)copy.data, copy.size }, medium);
+	sx_escape_for(out, (struct sx_span){ (const uint8_t *)copy->data, copy->size }, medium);
+	copy->size = 0;
 }
 
 struct sx_step sx_pen_step(struct sx_pen *pen, const struct sx_field *field)

@@ -145,19 +145,6 @@ static inline char *sx_put_right(char *at, uint64_t value, size_t width)
 	return sx_put_piece(at + SX_MAX(width, size) - size, (struct sx_piece){ digits, size });
 }
 
-enum sx_medium { SX_FOR_LINE, SX_FOR_LINES /* keeps newlines and tabs */, SX_FOR_JSON, SX_FOR_CSV };
-
-/* Which of 16 bytes may need an escape in @medium. */
-SX_INLINE sx_bytes sx_odd_bytes(const char *text, enum sx_medium medium)
-{
-	sx_bytes bytes = sx_bytes_at(text);
-
-	if (medium == SX_FOR_JSON)
-		return sx_odd_for_json(bytes);
-	return medium == SX_FOR_CSV ? sx_odd_for_terminal(bytes) | (bytes == '"') :
-				      sx_odd_for_terminal(bytes);
-}
-
 /* Whether @size bytes need no escape in @medium. Reads up to 16 bytes past them. */
 SX_INLINE bool sx_is_plain(const char *text, size_t size, enum sx_medium medium)
 {
@@ -166,7 +153,7 @@ SX_INLINE bool sx_is_plain(const char *text, size_t size, enum sx_medium medium)
 	uint64_t halves[2];
 
 	for (;; text += 16, size -= 16) {
-		odd = sx_odd_bytes(text, medium);
+		odd = sx_odd_in(medium)(sx_bytes_at(text));
 		if (size <= 16)
 			break;
 		found |= odd;

@@ -54,7 +54,11 @@ class Designer:
         rng, pick = self.rng, self.rng.random()
         if pick < 0.5 or depth > 3:
             return rng.choice([Text, Text, self.scalar, lambda: Int(rng.choice([8, 16, 32, 64]), True, rng.random() < 0.5)])()
-        if pick < 0.65:
+        if pick < 0.58:
+            name = next(self.names)
+            counted = Blob(Key(name)) if self.version == 2 and rng.random() < 0.2 else Array(self.wordy(depth + 1), Key(name))
+            return Struct({name: self.integer(values=range(4)), next(self.names): counted})
+        if pick < 0.68:
             return Array(self.wordy(depth + 1), rng.randint(1, 3))
         return Struct({next(self.names): self.wordy(depth + 1) for _ in range(rng.randint(1, 3))})
 

@@ -63,6 +63,31 @@ class Compounds(support.Case):
                          [{"n": -56, "names": ["a"] * 200, "after": 7}] * 2)
         self.assertEqual(len(self.events(folder, "--filter", 'names[199] == "a"')), 2)
 
+    def test_sequences_inside_sequences(self):
+        rows = [{"m": len(q), "q": q, "again": q} for q in ([], [7], [300] * 200)]
+        for count, again in ((Int(8), {}), (Int(64, big=True), {}), (Int(12), {}), (Int(16, True), {}),
+                             (Int(8), {"again": Array(Int(16), Key("m"))})):
+            row = Struct({"m": count, "q": Array(Int(16), Key("m"))} | again)
+            trace, folder = self.write(Struct({"n": Int(8), "rows": Array(row, Key("n"))}), [{"n": 3, "rows": rows}] * 3)
+            self.assertEqual(essence(self.events(folder)), trace.written)
+            self.assertEqual(len(self.events(folder, "--filter", "rows[2].q[199] == 300")), 3)
+            if count.bits == 8:
+                cast = self.events(folder, "--cast", "e.rows.m=s8")[1]["fields"]["rows"][2]
+                self.assertEqual((cast["m"], cast["q"]), (-56, [300] * 200))
+        _, folder = self.write(Struct({"s": Struct({"m": Int(64), "q": Array(Int(16), Key("m"))})}),
+                               [{"s": {"m": m, "q": [1]}} for m in (1, 1, 2**63)])
+        self.assertEqual(self.sextant("print", "-e", "e", folder, status=3).stdout.count("q={1}"), 2)
+
+    def test_padding_between_arrays_of_strings(self):
+        class Padded(Array):
+            def json(self):
+                return super().json() | {"minimum-alignment": 64}
+
+        pair = Padded(Text(), 2)
+        pair.align = 64
+        trace, folder = self.write(Struct({"n": Int(8), "q": Array(pair, Key("n"))}), [{"n": 2, "q": [["a", "bc"]] * 2}] * 3)
+        self.assertEqual(essence(self.events(folder)), trace.written)
+
     def test_more_strings_than_the_packet_holds(self):
         good = {"n": 1, "names": ["a"], "after": 7}
         _, folder = self.write(NAMES, [good, good, {"n": 255, "names": ["a"], "after": 7}])

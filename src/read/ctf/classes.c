@@ -74,9 +74,7 @@ static bool place_sequence(struct layout *l, const struct ctf_type *type, struct
 	const struct ctf_type *element = type->element;
 	const struct key *key = find_key(l, type);
 
-	if (!key ||
-	    (element ? !sx_ctf_is_dense(element) && !(element->is_wordy && type->align == 8) :
-		       type->unit != 1))
+	if (!key || (element ? !sx_ctf_is_dense(element) && !element->is_wordy : type->unit != 1))
 		return false;
 
 	struct ctf_step step = key->length;

@@ -2,7 +2,7 @@
  * CTF's event classes as the model's.
  *
  * Most events are read in place: the decoder only finds where each string, sequence, value that
- * holds strings, and run of padding ends. Any other event is unpacked into a record. An event's aux
+ * holds those, and run of padding ends. Any other event is unpacked into a record. An event's aux
  * is its notes, if its class has any, and then the record of its packet's context. The notes are
  * the clock's cycles, unless those are nanoseconds, and then a slot for the start of the event and
  * for each step.

@@ -10,6 +10,25 @@ enum {
 	PROOF_BITS = 8 << 16,
 };
 
+static uint64_t pass_words(const struct ctf_type *type, uint64_t count, const uint8_t *data,
+			   uint64_t at, size_t room);
+
+/* A wordy array or BLOB. */
+SX_INLINE uint64_t pass_run(const struct ctf_type *type, const uint8_t *data, uint64_t at,
+			    size_t room)
+{
+	const struct ctf_type *element = type->element;
+	uint64_t count = type->length;
+
+	if (type->model.counter)
+		count = SX_MIN(sx_load(data + at - type->key->bits / 8, type->key->bits / 8,
+				       type->key->model.swap),
+			       UINT32_MAX);
+	if (element && element->is_wordy)
+		return pass_words(element, count, data, at, room);
+	return at + count * (element ? element->bits / 8 : 1);
+}
+
 /* The end of @count values at @at, whose @type is wordy. More than @room if they are not whole. */
 static uint64_t pass_words(const struct ctf_type *type, uint64_t count, const uint8_t *data,
 			   uint64_t at, size_t room)
@@ -17,8 +36,8 @@ static uint64_t pass_words(const struct ctf_type *type, uint64_t count, const ui
 	for (; count && at <= room; count--) {
 		if (type->kind == CTF_STRING)
 			at += strnlen((const char *)data + at, room - at) + 1;
-		else if (type->kind == CTF_ARRAY)
-			at = pass_words(type->element, type->length, data, at, room);
+		else if (type->kind != CTF_STRUCT)
+			at = pass_run(type, data, at, room);
 		for (size_t i = 0; i < type->member_count; i++) {
 			const struct ctf_type *part = type->members[i].type;
 

@@ -207,7 +207,7 @@ static bool labels_pick(struct linker *l, const struct ctf_type *type)
 }
 
 /* Tell the model if the last member reached takes its length or its option from a sibling. */
-static void link_sibling(struct linker *l, struct ctf_type *parent)
+static void link_sibling(struct linker *l, struct ctf_type *parent, bool is_root)
 {
 	struct ctf_type *type = parent->members[parent->member_count - 1].type;
 
@@ -217,6 +217,11 @@ static void link_sibling(struct linker *l, struct ctf_type *parent)
 	for (size_t i = parent->member_count; i-- && !type->model.link; l->search++)
 		if (parent->members[i].type == type->key)
 			type->model.link = parent->members[i].name;
+	/* A scope's own members are fields, whose bytes need not be next to each other. */
+	if (!is_root && parent->member_count > 1 &&
+	    parent->members[parent->member_count - 2].type == type->key &&
+	    !type->key->model.is_signed && type->kind <= CTF_ARRAY && type->model.kind != SX_STRING)
+		type->model.counter = &type->key->model;
 }
 
 static struct sx_error *link_type(struct linker *l, const struct frame *frame,
@@ -237,7 +242,7 @@ static struct sx_error *link_members(struct linker *l, const struct frame *outer
 		SX_TRY(link_type(l, type->kind == CTF_STRUCT ? &frame : outer,
 				 &type->members[i].type));
 		if (type->kind == CTF_STRUCT)
-			link_sibling(l, type);
+			link_sibling(l, type, !outer);
 	}
 	return NULL;
 }

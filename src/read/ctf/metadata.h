@@ -109,7 +109,7 @@ struct ctf_type {
 	uint32_t slot; /* of a key: where the decoder keeps its value; else 0 */
 	bool is_settled;
 	bool is_plain; /* of a fixed size, and recorded exactly in the model's packed form */
-	bool is_wordy; /* the same, except that it holds strings that end with a zero */
+	bool is_wordy; /* the same, except that it holds strings or counted sequences */
 };
 
 struct ctf_clock {

@@ -1,6 +1,7 @@
 /* TSDL's tokens and values. */
 #include <errno.h>
 
+#include "base/letters.h"
 #include "read/ctf/tsdl.h"
 
 /* In the order of enum tsdl_word. */
@@ -11,14 +12,9 @@ static const char *const keywords[TSDL_KEYWORD_COUNT] = {
 	"stream", "string",   "struct",	    "trace",	"typealias", "typedef",	       "variant",
 };
 
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
 static unsigned digit_value(char c)
 {
-	if (is_digit(c))
+	if (sx_is_digit(c))
 		return c - '0';
 	return (unsigned)((c | 0x20) - 'a') < 6 ? (c | 0x20) - 'a' + 10 : 16;
 }
@@ -69,7 +65,7 @@ static const char *read_number(struct tsdl *p, const char *at)
 		end++;
 	if (errno)
 		return bad(p, end, "this number does not fit in 64 bits");
-	return sx_is_word_part(*end) ? bad(p, end, "this is not a number") : end;
+	return sx_is_word(*end) ? bad(p, end, "this is not a number") : end;
 }
 
 /* @at is after the backslash. A numeric escape has at most three digits. */
@@ -115,9 +111,9 @@ static const char *read_token(struct tsdl *p, const char *at)
 {
 	const char *end = at;
 
-	if (is_digit(*at))
+	if (sx_is_digit(*at))
 		return read_number(p, at);
-	while (sx_is_word_part(*end))
+	while (sx_is_word(*end))
 		end++;
 	if (end > at)
 		return at[0] == 'L' && at[1] == '"' ? read_text(p, end) :

@@ -1,6 +1,7 @@
 /* Making CTF types, and what each becomes in the model. */
 #include <inttypes.h>
 
+#include "base/letters.h"
 #include "read/ctf/metadata.h"
 
 /* Larger types go through the general decoder, so that offsets fit in 32 bits. */
@@ -148,9 +149,15 @@ static void settle_run(struct ctf_type *type)
 	type->model.length = type->model.is_dynamic ? 0 : type->length;
 	type->bits = type->length * (element ? element->bits : 8);
 	type->is_plain = !type->model.is_dynamic && (!element || sx_ctf_is_dense(element));
-	type->is_wordy = type->kind == CTF_STRING ? type->unit == 1 :
-						    element && element->is_wordy && type->length &&
-							    !type->path && type->align == 8;
+	if (type->align > 8)
+		return;
+	if (type->kind == CTF_STRING)
+		type->is_wordy = type->unit == 1;
+	else if (type->model.counter)
+		type->is_wordy = type->key->is_plain &&
+				 (!element || element->is_wordy || sx_ctf_is_dense(element));
+	else
+		type->is_wordy = element && element->is_wordy && type->length;
 }
 
 static struct sx_member make_member(const struct ctf_member *given)
@@ -175,7 +182,7 @@ static struct sx_error *settle_members(struct ctf_metadata *meta, struct ctf_typ
 	type->is_plain = type->kind == CTF_STRUCT;
 	type->bits = 0;
 
-	bool is_packed = type->kind == CTF_STRUCT && type->align == 8, has_words = false;
+	bool is_packed = type->kind == CTF_STRUCT && type->align <= 8, has_words = false;
 
 	for (size_t i = 0; i < type->member_count; i++) {
 		struct ctf_type *part = type->members[i].type;
@@ -185,7 +192,7 @@ static struct sx_error *settle_members(struct ctf_metadata *meta, struct ctf_typ
 		type->is_plain &= part->is_plain && !part->slot && !part->roles &&
 				  type->bits % part->align == 0;
 		type->bits += part->bits;
-		is_packed &= part->is_wordy || (part->is_plain && !part->slot);
+		is_packed &= part->is_wordy || part->is_plain;
 		has_words |= part->is_wordy;
 	}
 	type->is_wordy = is_packed && has_words;

@@ -234,7 +234,7 @@ static __attribute__((noinline)) void unpack_run(struct ctf_unpacker *u,
 	const struct ctf_type *element = type->element;
 	uint64_t count = length_of(u, type), start = u->at;
 
-	if (type->model.is_dynamic)
+	if (type->model.is_dynamic && !type->model.counter)
 		put_number(u, 4, count);
 	if (!element || (sx_ctf_is_dense(element) && start % 8 == 0)) {
 		if (take(u, count, element ? element->bits : 8))
