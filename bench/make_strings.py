@@ -1,6 +1,6 @@
 """Write a CTF 2 trace whose events are little but strings and sequences.
 
-usage: make_strings.py sequences|arrays|variants OUT MEGABYTES
+usage: make_strings.py sequences|logs|arrays|rows|variants OUT MEGABYTES
 """
 import pathlib
 import random
@@ -26,6 +26,14 @@ class Words(Text):
         return super().put(out, "".join(out.rng.choices("abcdefghij /._", k=size)))
 
 
+class Message(Text):
+    """A line of a log, with some of what needs an escape."""
+    WORDS = ["request", "failed", "can't", "open", '"/etc/x"', "user=12", "é", "timeout", "after", "42ms", "the", "of"]
+
+    def put(self, out: Bits, value: Optional[str] = None) -> str:
+        return super().put(out, " ".join(out.rng.choices(self.WORDS, k=out.rng.randrange(3, 12))) + "\n")
+
+
 def length(most: int) -> Int:
     return Int(32, values=range(most))
 
@@ -35,8 +43,11 @@ PAYLOADS = {
     # What LTTng-UST can record.
     "sequences": Struct({"a": Words(), "b": Words(), "n": length(9), "q": Array(Int(32), Key("n")),
                          "m": length(40), "t": Words(Key("m"))}),
+    "logs": Struct({"file": Words(), "line": Int(32, True, values=range(2000)), "msg": Message()}),
     "arrays": Struct({"x": Int(32), "n": length(9), "q": Array(Words(), Key("n")),
                       "p": Array(Struct({"a": Int(8), "b": Int(16)}), Key("n"))}),
+    "rows": Struct({"n": length(5), "rows": Array(Struct({
+        "name": Words(), "m": length(5), "items": Array(Int(16), Key("m"))}), Key("n"))}),
     "variants": Struct({"n": length(5), "rows": Array(Struct({
         "name": Words(), "m": length(5), "items": Array(Int(16), Key("m")), "kind": Int(8, labels=CHOICES, values=[0, 1]),
         "value": Variant(Key("kind"), CHOICES, {"number": Int(64), "word": Words()})}), Key("n"))}),

@@ -31,6 +31,8 @@ def rows(bench: Bench) -> None:
               "CTF 2": lengthened(bench, "ctf2-lttng-kernel-x86", "kernel", 96),
               "CTF 2 from user space": lengthened(bench, "ctf2-lttng-ust-x86", "ust/uid/0/64-bit", 128),
               "CTF 2, strings and sequences": wordy(bench, "sequences"),
+              "CTF 2, log messages": wordy(bench, "logs"),
+              "CTF 2, sequences in sequences": wordy(bench, "rows"),
               "CTF 2, arrays of strings and structures": wordy(bench, "arrays"),
               "CTF 2, variants in arrays": wordy(bench, "variants")}
 

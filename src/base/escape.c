@@ -47,7 +47,7 @@ SX_INLINE char *put_odd(char *at, const uint8_t **from, const uint8_t *end, enum
 	return at + sprintf(at, "\\x%02x", c);
 }
 
-SX_INLINE void escape(struct sx_buf *out, struct sx_span text, enum sx_medium medium)
+SX_INLINE void escape(struct sx_buf *out, struct sx_span text, size_t slack, enum sx_medium medium)
 {
 	if (!text.size)
 		return;
@@ -57,7 +57,7 @@ SX_INLINE void escape(struct sx_buf *out, struct sx_span text, enum sx_medium me
 		if (!at)
 			return;
 
-		size_t size = sx_copy_plain(at, (struct sx_span){ from, end - from }, end,
+		size_t size = sx_copy_plain(at, (struct sx_span){ from, end - from }, end + slack,
 					    sx_odd_in(medium));
 
 		at += size;
@@ -66,21 +66,19 @@ SX_INLINE void escape(struct sx_buf *out, struct sx_span text, enum sx_medium me
 	}
 }
 
-void sx_escape_json_inside(struct sx_buf *out, struct sx_span text)
-{
-	escape(out, text, SX_FOR_JSON);
-}
-
-void sx_escape_for(struct sx_buf *out, struct sx_span text, enum sx_medium medium)
+void sx_escape_for(struct sx_buf *out, struct sx_span text, size_t slack, enum sx_medium medium)
 {
 	if (medium == SX_FOR_JSON)
-		sx_escape_json_inside(out, text);
+		escape(out, text, slack, SX_FOR_JSON);
 	else if (medium == SX_FOR_CSV)
-		escape(out, text, SX_FOR_CSV);
-	else if (medium == SX_FOR_LINES)
-		escape(out, text, SX_FOR_LINES);
+		escape(out, text, slack, SX_FOR_CSV);
 	else
-		sx_escape_terminal(out, text);
+		escape(out, text, slack, medium == SX_FOR_LINES ? SX_FOR_LINES : SX_FOR_LINE);
+}
+
+void sx_escape_json_inside(struct sx_buf *out, struct sx_span text)
+{
+	sx_escape_for(out, text, 0, SX_FOR_JSON);
 }
 
 void sx_escape_json(struct sx_buf *out, struct sx_span text)
@@ -92,7 +90,7 @@ void sx_escape_json(struct sx_buf *out, struct sx_span text)
 
 void sx_escape_terminal(struct sx_buf *out, struct sx_span text)
 {
-	escape(out, text, SX_FOR_LINE);
+	sx_escape_for(out, text, 0, SX_FOR_LINE);
 }
 
 size_t sx_text_columns(struct sx_span text)

@@ -30,7 +30,8 @@ SX_INLINE sx_odd_fn *sx_odd_in(enum sx_medium medium)
 	return medium == SX_FOR_CSV ? sx_odd_for_csv : sx_odd_for_terminal;
 }
 
-void sx_escape_for(struct sx_buf *out, struct sx_span text, enum sx_medium medium);
+/* @slack bytes after @text may be read, which is quicker. */
+void sx_escape_for(struct sx_buf *out, struct sx_span text, size_t slack, enum sx_medium medium);
 /* A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void sx_escape_json(struct sx_buf *out, struct sx_span text);
 /* The same without the quotes. */

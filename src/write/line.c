@@ -10,7 +10,7 @@ static struct sx_piece borrow_scratch(struct sx_pen *pen)
 	struct sx_buf *scratch = &pen->scratch;
 	size_t size = scratch->size;
 
-	sx_buf_repeat(scratch, 0, SX_BLOCK);
+	sx_buf_put(scratch, nothing, SX_BLOCK);
 	scratch->size = 0;
 	return scratch->failed ? (struct sx_piece){ nothing } :
 				 (struct sx_piece){ scratch->data, size };
@@ -81,14 +81,17 @@ char *sx_put_new_time(struct sx_pen *pen, char *at, int64_t ns, unsigned width)
 
 void sx_pen_escape_slow(struct sx_pen *pen, size_t start, enum sx_medium medium)
 {
-	struct sx_buf *out = &pen->out, *copy = &pen->scratch;
+	struct sx_buf *out = &pen->out;
 
 	if (out->failed)
 		return;
-	sx_buf_put(copy, out->data + start, out->size - start);
+	sx_buf_put(&pen->scratch, out->data + start, out->size - start);
+
+	struct sx_piece copy = borrow_scratch(pen);
+
 	out->size = start;
-	sx_escape_for(out, (struct sx_span){ (const uint8_t *)copy->data, copy->size }, medium);
-	copy->size = 0;
+	sx_escape_for(out, (struct sx_span){ (const uint8_t *)copy.data, copy.size }, SX_BLOCK,
+		      medium);
 }
 
 struct sx_step sx_pen_step(struct sx_pen *pen, const struct sx_field *field)
@@ -139,6 +142,50 @@ struct sx_message sx_pen_message(struct sx_pen *pen, const struct sx_class *cls)
 	return message;
 }
 
+bool sx_message_is_simple(const struct sx_message *message)
+{
+	for (size_t i = 0; i < message->step_count; i++) {
+		const struct sx_step *step = &message->steps[i];
+		const struct sx_type *type = &step->field->type;
+
+		while (type->kind == SX_ARRAY)
+			type = type->element;
+		if (!sx_is_plain(step->before.data, step->before.size, SX_FOR_LINE) ||
+		    (step->kind == SX_STEP_OTHER &&
+		     (sx_field_has_labels(step->field) ||
+		      !(sx_type_is_number(type) || type->kind == SX_BLOB))))
+			return false;
+	}
+	return !message->render;
+}
+
+/* The text and its closing quote. Returns where the message goes on, with room for it, or NULL. */
+SX_INLINE char *put_string(struct sx_buf *out, char *at, const struct sx_message *message,
+			   const struct sx_event *event, const struct sx_field *field)
+{
+	struct sx_span text = sx_field_span(event, field);
+	const uint8_t *readable = sx_event_readable(event, text);
+
+	at = sx_room_at(out, at, text.size + message->room);
+	if (SX_UNLIKELY(!at))
+		return NULL;
+
+	size_t size = sx_copy_plain(at, text, readable, sx_odd_for_terminal);
+
+	at += size;
+	if (SX_UNLIKELY(size < text.size && text.data[size])) {
+		text.data += size;
+		text.size = strnlen((const char *)text.data, text.size - size);
+		out->size = at - out->data;
+		if (message->is_escaped)
+			sx_escape_for(out, text, readable - text.data - text.size, SX_FOR_LINE);
+		else
+			sx_buf_span(out, text);
+		at = sx_buf_room(out, message->room);
+	}
+	return at ? mempcpy(at, "\"", 1) : NULL;
+}
+
 void sx_buf_fields(struct sx_buf *out, const struct sx_message *message,
 		   const struct sx_event *event)
 {
@@ -150,13 +197,7 @@ void sx_buf_fields(struct sx_buf *out, const struct sx_message *message,
 		if (step->kind <= SX_STEP_HEX)
 			continue;
 		if (step->kind == SX_STEP_STRING) {
-			struct sx_span text = sx_field_span(event, step->field);
-
-			at = sx_room_at(out, at, text.size + message->room);
-			if (SX_UNLIKELY(!at))
-				return;
-			at += sx_copy_plain(at, text, sx_event_readable(event, text), sx_nul_bytes);
-			*at++ = '"';
+			at = put_string(out, at, message, event, step->field);
 		} else {
 			out->size = at - out->data;
 			sx_display_field(out, event, step->field);

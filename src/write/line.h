@@ -230,11 +230,15 @@ struct sx_message {
 		       struct sx_buf *out);
 	struct sx_step *steps;
 	size_t step_count;
+	bool is_escaped; /* for a line, as it is written; the sink asks, and then need not look at
+			    it */
 	size_t room; /* for all steps, less the values that are not integers */
 };
 
 /* Failure sticks in @pen->scratch. */
 struct sx_message sx_pen_message(struct sx_pen *pen, const struct sx_class *cls);
+/* Whether only its strings can need an escape, so that it may be @is_escaped. */
+bool sx_message_is_simple(const struct sx_message *message);
 void sx_buf_fields(struct sx_buf *out, const struct sx_message *message,
 		   const struct sx_event *event);
 

@@ -59,6 +59,7 @@ static void *make_plan(struct sx_pen *pen, const struct sx_class *cls)
 	plan->message = sx_pen_message(pen, cls);
 	plan->chain = sx_frames_field(cls);
 	plan->is_stack = sx_class_matches(cls, "ftrace:*_stack");
+	plan->message.is_escaped = !plan->is_stack && sx_message_is_simple(&plan->message);
 	return plan;
 }
 
@@ -79,7 +80,10 @@ SX_INLINE void put_line(struct sx_pen *pen, const void *context, const struct sx
 	sx_buf_message(out, &plan->message, event);
 	while (SX_UNLIKELY(out->size == start) && out->data[start - 1] == ' ')
 		out->size = --start;
-	sx_pen_escape(pen, start, plan->is_stack ? SX_FOR_LINES : SX_FOR_LINE, '\n');
+	if (plan->message.is_escaped)
+		sx_buf_char(out, '\n');
+	else
+		sx_pen_escape(pen, start, plan->is_stack ? SX_FOR_LINES : SX_FOR_LINE, '\n');
 	if (plan->chain)
 		sx_frames_put_chain(out, event, plan->chain);
 }

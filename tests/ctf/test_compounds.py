@@ -26,6 +26,13 @@ class Compounds(support.Case):
             self.assertTrue(theirs.endswith('{ first = "@", inner = { a = "@", b = "@", c = "@" }, last = "@" }'
                                             .replace("@", text.replace('"', '\\"'))), theirs)
 
+    def test_control_characters_stay_text_wherever_they_are(self):
+        raw, shown = "a\033[2J\né\x9b", "a\\x1b[2J\\né\\xc2\\x9b"
+        for members, value in (({"x": Text()}, raw), ({"x": Text(40)}, raw), ({raw: Int(8)}, 1), ({"x": Array(Text(), 1)}, [raw]),
+                               ({"x": Int(8, labels={raw: [[1, 1]]})}, 1), ({"x": Array(Int(8, labels={raw: [[1, 1]]}), 1)}, [1])):
+            _, folder = self.write(Struct(members | {"last": Text()}), [dict.fromkeys(members, value) | {"last": raw}])
+            self.assertEqual([line.count(shown) for line in self.lines("text", folder)], [2], members)
+
     def test_integers_of_every_length(self):
         sizes = [0, 2**31 - 1] + [10**power + step for power in range(10) for step in (-1, 0)]
         for kind, values in ((Int(32), sizes + [2**32 - 1]), (Int(32, True), [-size for size in sizes] + [-2**31]),
